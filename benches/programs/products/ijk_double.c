@@ -1,0 +1,25 @@
+// C = A B by dot products in a scalar accumulator; flat arrays.
+#include "../blas.h"
+#include "../harness.h"
+
+NOINLINE void kernel(int n, const double *a, const double *b, double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double sum = 0.0;
+      for (int k = 0; k < n; k++) sum += a[i * n + k] * b[k * n + j];
+      c[i * n + j] = sum;
+    }
+}
+
+int main(int argc, char **argv) {
+  int n = problem_size(argc, argv, (Sizes){{8, 270000}, {120, 41}, {1003, 1}});
+  size_t cells = (size_t)n * n;
+  void *a = random_doubles(cells, -1, 1), *b = random_doubles(cells, -1, 1), *c = random_doubles(cells, -1, 1);
+#ifdef WITH_OPENBLAS
+  while (timing()) dgemm_("N", "N", &n, &n, &n, DOUBLE(1), b, &n, a, &n, DOUBLE(0), c, &n);
+#else
+  while (timing()) kernel(n, a, b, c);
+#endif
+  absorb_doubles(c, cells);
+  return report_flops(2.0 * n * n * n);
+}

@@ -1,0 +1,19 @@
+// C += A B, adding a multiple of a row of B to a row of C; variable-length arrays.
+#include "../harness.h"
+
+NOINLINE void kernel(int n, double a[n][n], double b[n][n], double c[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++) {
+      double factor = a[i][k];
+      for (int j = 0; j < n; j++) c[i][j] += factor * b[k][j];
+    }
+}
+
+int main(int argc, char **argv) {
+  int n = problem_size(argc, argv, (Sizes){{8, 360000}, {120, 250}, {1003, 2}});
+  size_t cells = (size_t)n * n;
+  void *a = random_doubles(cells, -1, 1), *b = random_doubles(cells, -1, 1), *c = random_doubles(cells, -1, 1);
+  while (timing()) kernel(n, a, b, c);
+  absorb_doubles(c, cells);
+  return report_flops(2.0 * n * n * n);
+}
