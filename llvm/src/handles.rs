@@ -15,6 +15,7 @@ macro_rules! handle {
 
         impl $name<'_> {
             /// `raw` must be non-null and come from the module being visited.
+            #[allow(dead_code)]
             pub(crate) fn new(raw: $raw) -> Self {
                 debug_assert!(!raw.is_null());
                 Self(raw, PhantomData)
@@ -42,4 +43,8 @@ handle!(
 handle!(
     /// An IR type.
     Type, LLVMTypeRef
+);
+handle!(
+    /// A source position with its debug scope: a `DILocation`.
+    Location, LLVMMetadataRef
 );

@@ -1,5 +1,19 @@
 //! Safe handles over the LLVM that loaded the plugin.
 
+mod analyses;
+mod diagnostics;
 mod handles;
+mod host;
+mod outline;
+mod pass_builder;
+#[expect(dead_code, reason = "only C++ makes the values of some enums")]
+#[expect(clippy::enum_variant_names, reason = "C enums share one namespace")]
+mod shim;
+mod surgery;
 
-pub use handles::{Block, Function, Module, Type, Value};
+pub use analyses::{Analyses, TargetFacts};
+pub use diagnostics::RemarkKind;
+pub use handles::{Block, Function, Location, Module, Type, Value};
+pub use host::{attach, catch_panic, flag_values};
+pub use outline::{Outline, OutlineCall, OutlineLoop};
+pub use pass_builder::{ExtensionPoint, Hooks, Level, PassBuilder, Phase, Pipeline};

@@ -1,0 +1,154 @@
+// Analyses, diagnostics and IR utilities.
+
+#include "internal.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+using namespace llvm;
+
+namespace {
+
+TargetTransformInfo &target(PolynestManagers *managers, LLVMValueRef function) {
+  return managers->functions.getResult<TargetIRAnalysis>(*unwrap<Function>(function));
+}
+
+Loop *loop(PolynestManagers *managers, LLVMBasicBlockRef opaque) {
+  BasicBlock *block = unwrap(opaque);
+  return managers->functions.getResult<LoopAnalysis>(*block->getParent()).getLoopFor(block);
+}
+
+LLVMBasicBlockRef header(Loop *loop) { return loop ? wrap(loop->getHeader()) : nullptr; }
+
+} // namespace
+
+unsigned polynest_vector_register_bits(PolynestManagers *managers, LLVMValueRef function) {
+  auto kind = TargetTransformInfo::RGK_FixedWidthVector;
+  return target(managers, function).getRegisterBitWidth(kind).getFixedValue();
+}
+
+unsigned polynest_vector_register_count(PolynestManagers *managers, LLVMValueRef function) {
+  auto &info = target(managers, function);
+  return info.getNumberOfRegisters(info.getRegisterClassForType(/*Vector=*/true));
+}
+
+bool polynest_has_masked_load(PolynestManagers *managers, LLVMValueRef function, LLVMTypeRef type) {
+  Align alignment(unwrap(type)->getScalarSizeInBits() / 8);
+  return target(managers, function).isLegalMaskedLoad(unwrap(type), alignment, 0);
+}
+
+bool polynest_has_masked_store(PolynestManagers *managers, LLVMValueRef function,
+                               LLVMTypeRef type) {
+  Align alignment(unwrap(type)->getScalarSizeInBits() / 8);
+  return target(managers, function).isLegalMaskedStore(unwrap(type), alignment, 0);
+}
+
+bool polynest_fma_costs_at_most_its_parts(PolynestManagers *managers, LLVMValueRef function,
+                                          LLVMTypeRef opaque) {
+  auto &info = target(managers, function);
+  auto kind = TargetTransformInfo::TCK_RecipThroughput;
+  Type *type = unwrap(opaque);
+  IntrinsicCostAttributes fma(Intrinsic::fma, type, {type, type, type});
+  return info.getIntrinsicInstrCost(fma, kind) <=
+         info.getArithmeticInstrCost(Instruction::FMul, type, kind) +
+             info.getArithmeticInstrCost(Instruction::FAdd, type, kind);
+}
+
+bool polynest_has_library_function(PolynestManagers *managers, LLVMValueRef function,
+                                   PolynestText name) {
+  auto &library = managers->functions.getResult<TargetLibraryAnalysis>(*unwrap<Function>(function));
+  LibFunc id;
+  return library.getLibFunc(text(name), id) && library.has(id);
+}
+
+LLVMBasicBlockRef polynest_innermost_loop(PolynestManagers *managers, LLVMBasicBlockRef block) {
+  return header(loop(managers, block));
+}
+
+LLVMBasicBlockRef polynest_parent_loop(PolynestManagers *managers, LLVMBasicBlockRef block) {
+  return header(loop(managers, block)->getParentLoop());
+}
+
+LLVMMetadataRef polynest_loop_location(PolynestManagers *managers, LLVMBasicBlockRef block) {
+  return wrap(loop(managers, block)->getStartLoc().get());
+}
+
+bool polynest_call_accesses_only_errno(LLVMValueRef call) {
+  MemoryEffects effects = unwrap<CallBase>(call)->getMemoryEffects();
+  return effects.getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();
+}
+
+bool polynest_wants_remarks(LLVMModuleRef module, const char *pass) {
+  return OptimizationRemarkEmitter::allowExtraAnalysis(unwrap(module)->getContext(), pass);
+}
+
+void polynest_remark(PolynestRemarkKind kind, const char *pass,
+                     PolynestText name, PolynestText message, LLVMBasicBlockRef opaque,
+                     LLVMMetadataRef location) {
+  BasicBlock *block = unwrap(opaque);
+  DebugLoc at(cast_or_null<DILocation>(unwrap(location)));
+  // Not the cached analysis: the caller may be halfway through changing the function.
+  OptimizationRemarkEmitter emitter(block->getParent(), nullptr);
+  switch (kind) {
+  case PolynestPassed:
+    return emitter.emit(OptimizationRemark(pass, text(name), at, block) << text(message));
+  case PolynestMissed:
+    return emitter.emit(OptimizationRemarkMissed(pass, text(name), at, block) << text(message));
+  case PolynestAnalysis:
+    return emitter.emit(OptimizationRemarkAnalysis(pass, text(name), at, block) << text(message));
+  }
+}
+
+void polynest_diagnose(LLVMModuleRef module, bool is_error, PolynestText message) {
+  // rustc drops generic diagnostics. This kind reaches the user as a plain message.
+  unwrap(module)->getContext().diagnose(
+      DiagnosticInfoInlineAsm(0, text(message), is_error ? DS_Error : DS_Warning));
+}
+
+LLVMBasicBlockRef polynest_split_block(LLVMValueRef opaque) {
+  Instruction *instruction = unwrap<Instruction>(opaque);
+  return wrap(instruction->getParent()->splitBasicBlock(instruction));
+}
+
+void polynest_rewrite_use(LLVMValueRef user, unsigned operand, const LLVMBasicBlockRef *blocks,
+                          const LLVMValueRef *values, size_t count) {
+  Use &use = unwrap<Instruction>(user)->getOperandUse(operand);
+  SSAUpdater updater;
+  updater.Initialize(use->getType(), use->getName());
+  for (size_t i = 0; i < count; i++)
+    updater.AddAvailableValue(unwrap(blocks[i]), unwrap(values[i]));
+  updater.RewriteUseAfterInsertions(use);
+}
+
+void polynest_add_subprogram(LLVMValueRef opaque, LLVMMetadataRef location) {
+  Function *function = unwrap<Function>(opaque);
+  auto *at = unwrap<DILocation>(location);
+  DICompileUnit *unit = at->getInlinedAtScope()->getSubprogram()->getUnit();
+  DIBuilder builder(*function->getParent(), /*AllowUnresolved=*/false, unit);
+  DISubprogram *subprogram = builder.createFunction(
+      at->getFile(), function->getName(), "", at->getFile(), at->getLine(),
+      builder.createSubroutineType(builder.getOrCreateTypeArray({})), at->getLine(),
+      DINode::FlagArtificial,
+      DISubprogram::toSPFlags(/*IsLocalToUnit=*/true, /*IsDefinition=*/true, /*IsOptimized=*/true));
+  builder.finalizeSubprogram(subprogram);
+  function->setSubprogram(subprogram);
+}
+
+LLVMMetadataRef polynest_move_location(LLVMMetadataRef location, LLVMMetadataRef subprogram) {
+  auto *at = unwrap<DILocation>(location);
+  auto *scope =
+      DILexicalBlockFile::get(at->getContext(), unwrap<DISubprogram>(subprogram), at->getFile(), 0);
+  return wrap(DILocation::get(at->getContext(), at->getLine(), at->getColumn(), scope));
+}
+
+void polynest_add_destructor(LLVMValueRef opaque, int priority) {
+  Function *function = unwrap<Function>(opaque);
+  appendToGlobalDtors(*function->getParent(), function, priority);
+}

@@ -1,0 +1,149 @@
+//! The loops and calls of a function, and the attributes that steer passes.
+
+use crate::shim::*;
+use crate::{Analyses, Block, Function, Location};
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+use llvm_sys::{LLVMAttributeFunctionIndex, LLVMOpcode};
+use std::collections::{HashMap, HashSet};
+use std::iter::successors;
+
+/// A natural loop.
+#[derive(Clone, Copy, Debug)]
+pub struct OutlineLoop<'m> {
+    pub header: Block<'m>,
+    /// The header of the loop around this one.
+    pub parent: Option<Block<'m>>,
+}
+
+/// A call that is neither to an intrinsic nor to a pure mathematical function.
+#[derive(Clone, Copy, Debug)]
+pub struct OutlineCall<'m> {
+    /// `None` for an indirect call or inline assembly.
+    pub callee: Option<Function<'m>>,
+    /// The header of the innermost loop around the call.
+    pub within: Option<Block<'m>>,
+}
+
+/// The loops of a function and its calls, less the calls on the way to a panic or an exception.
+#[derive(Clone, Default, Debug)]
+pub struct Outline<'m> {
+    pub loops: Vec<OutlineLoop<'m>>,
+    pub calls: Vec<OutlineCall<'m>>,
+}
+
+impl<'m> Analyses<'m> {
+    /// The outline of a function definition.
+    pub fn outline(&self, function: Function<'m>) -> Outline<'m> {
+        let block_or_none = |raw: LLVMBasicBlockRef| (!raw.is_null()).then(|| Block::new(raw));
+        let mut outline = Outline::default();
+        // SAFETY: a pass sees well-formed IR, and nothing changes it during the walk.
+        unsafe {
+            let blocks: Vec<_> =
+                list(LLVMGetFirstBasicBlock(function.0), |b| LLVMGetNextBasicBlock(b)).collect();
+            let returning = returning_blocks(&blocks);
+            for block in blocks {
+                let within = block_or_none(polynest_innermost_loop(self.managers, block));
+                if let Some(header) = within.filter(|header| header.0 == block) {
+                    let parent = block_or_none(polynest_parent_loop(self.managers, block));
+                    outline.loops.push(OutlineLoop { header, parent });
+                }
+                if within.is_none() && !returning.contains(&block) {
+                    continue;
+                }
+                for call in list(LLVMGetFirstInstruction(block), |i| LLVMGetNextInstruction(i)) {
+                    let opcode = LLVMGetInstructionOpcode(call);
+                    if matches!(opcode, LLVMOpcode::LLVMCall | LLVMOpcode::LLVMInvoke)
+                        && LLVMIsAIntrinsicInst(call).is_null()
+                        && !polynest_call_accesses_only_errno(call)
+                    {
+                        let callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+                        let callee = (!callee.is_null()).then(|| Function::new(callee));
+                        outline.calls.push(OutlineCall { callee, within });
+                    }
+                }
+            }
+        }
+        outline
+    }
+
+    /// Where a loop starts in the source.
+    pub fn loop_location(&self, of: OutlineLoop<'m>) -> Option<Location<'m>> {
+        // SAFETY: the block is checked to be in a loop still.
+        unsafe {
+            assert!(!polynest_innermost_loop(self.managers, of.header.0).is_null());
+            let location = polynest_loop_location(self.managers, of.header.0);
+            (!location.is_null()).then(|| Location::new(location))
+        }
+    }
+
+    /// Whether the function has a built-in attribute such as `optnone`.
+    pub fn has_attribute(&self, function: Function<'m>, name: &str) -> bool {
+        // SAFETY: the function is alive, and the name comes with its length.
+        unsafe {
+            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+            !LLVMGetEnumAttributeAtIndex(function.0, LLVMAttributeFunctionIndex, kind).is_null()
+        }
+    }
+
+    pub fn string_attribute(&self, function: Function<'m>, key: &str) -> Option<String> {
+        let index = LLVMAttributeFunctionIndex;
+        // SAFETY: the function is alive, and texts come with their lengths.
+        unsafe {
+            let (key, key_length) = (key.as_ptr().cast(), key.len() as u32);
+            let attribute = LLVMGetStringAttributeAtIndex(function.0, index, key, key_length);
+            (!attribute.is_null()).then(|| {
+                let mut length = 0;
+                let data = LLVMGetStringAttributeValue(attribute, &mut length);
+                PolynestText { data, length: length as usize }.read().into()
+            })
+        }
+    }
+
+    pub fn set_string_attribute(&self, function: Function<'m>, key: &str, value: &str) {
+        // SAFETY: the function is alive, and texts come with their lengths.
+        unsafe {
+            let attribute = LLVMCreateStringAttribute(
+                LLVMGetModuleContext(self.module.0),
+                key.as_ptr().cast(),
+                key.len() as u32,
+                value.as_ptr().cast(),
+                value.len() as u32,
+            );
+            LLVMAddAttributeAtIndex(function.0, LLVMAttributeFunctionIndex, attribute);
+        }
+    }
+}
+
+/// Walks one of LLVM's null-terminated lists.
+fn list<T>(first: *mut T, next: impl Fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
+    let present = |item: *mut T| (!item.is_null()).then_some(item);
+    successors(present(first), move |&item| present(next(item)))
+}
+
+/// The blocks from which a `ret` can be reached.
+///
+/// # Safety
+/// The blocks must be alive and have terminators.
+unsafe fn returning_blocks(blocks: &[LLVMBasicBlockRef]) -> HashSet<LLVMBasicBlockRef> {
+    let mut predecessors: HashMap<_, Vec<_>> = HashMap::new();
+    let mut pending = Vec::new();
+    for &block in blocks {
+        // SAFETY: the caller's promise; successor indices are in range.
+        unsafe {
+            let terminator = LLVMGetBasicBlockTerminator(block);
+            if LLVMGetInstructionOpcode(terminator) == LLVMOpcode::LLVMRet {
+                pending.push(block);
+            }
+            for index in 0..LLVMGetNumSuccessors(terminator) {
+                predecessors.entry(LLVMGetSuccessor(terminator, index)).or_default().push(block);
+            }
+        }
+    }
+    let mut returning = HashSet::new();
+    while let Some(block) = pending.pop() {
+        returning.insert(block);
+        pending.extend(predecessors.remove(&block).unwrap_or_default());
+    }
+    returning
+}

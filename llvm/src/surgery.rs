@@ -1,0 +1,58 @@
+//! Changes to IR that LLVM's C API cannot make.
+
+use crate::shim::*;
+use crate::{Block, Function, Location, Value};
+use llvm_sys::core::{LLVMGetNumOperands, LLVMIsAInstruction};
+use llvm_sys::debuginfo::LLVMGetSubprogram;
+
+impl<'m> Value<'m> {
+    /// Moves this instruction and those after it into a new block, which it returns.
+    ///
+    /// The old block branches to the new one, and the phis of the successors follow.
+    pub fn split_block_before(self) -> Block<'m> {
+        // SAFETY: the value is checked to be an instruction.
+        unsafe {
+            assert!(!LLVMIsAInstruction(self.0).is_null(), "only an instruction splits a block");
+            Block::new(polynest_split_block(self.0))
+        }
+    }
+
+    /// Sets an operand of this instruction to whichever definition reaches it, adding phis where
+    /// definitions meet. A definition in the instruction's own block counts as coming before it.
+    pub fn rewrite_use(self, operand: u32, definitions: &[(Block<'m>, Value<'m>)]) {
+        let (blocks, values): (Vec<_>, Vec<_>) =
+            definitions.iter().map(|(block, value)| (block.0, value.0)).unzip();
+        // SAFETY: the operand is checked to exist, and both arrays have the given length.
+        unsafe {
+            assert!(!LLVMIsAInstruction(self.0).is_null(), "only an instruction has uses to mend");
+            assert!(i64::from(operand) < LLVMGetNumOperands(self.0).into(), "no such operand");
+            polynest_rewrite_use(self.0, operand, blocks.as_ptr(), values.as_ptr(), blocks.len());
+        }
+    }
+}
+
+impl<'m> Function<'m> {
+    /// Gives a new function an artificial debug scope, in the file and compile unit of `location`.
+    pub fn add_debug_scope(self, location: Location<'m>) {
+        // SAFETY: both handles are alive and of the right kind.
+        unsafe { polynest_add_subprogram(self.0, location.0) }
+    }
+
+    /// Has this `void ()` function run when the program exits or its library is unloaded.
+    pub fn run_at_exit(self) {
+        const DEFAULT_PRIORITY: i32 = 65535;
+        // SAFETY: the handle is a live function.
+        unsafe { polynest_add_destructor(self.0, DEFAULT_PRIORITY) }
+    }
+}
+
+impl<'m> Location<'m> {
+    /// The same file, line and column in the debug scope of `function`, if it has one.
+    pub fn moved_to(self, function: Function<'m>) -> Option<Self> {
+        // SAFETY: both handles are alive, and the subprogram is checked for null.
+        unsafe {
+            let scope = LLVMGetSubprogram(function.0);
+            (!scope.is_null()).then(|| Self::new(polynest_move_location(self.0, scope)))
+        }
+    }
+}

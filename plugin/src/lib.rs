@@ -1,0 +1,40 @@
+//! The library that clang, flang, opt, lld and rustc load.
+
+mod optimize;
+mod passes;
+mod phases;
+mod settings;
+
+use polynest_llvm::PassBuilder;
+use std::ffi::{c_char, c_void};
+
+/// LLVM's `PassPluginLibraryInfo`.
+#[repr(C)]
+pub struct PluginInfo {
+    api_version: u32,
+    name: *const c_char,
+    version: *const c_char,
+    register: extern "C" fn(PassBuilder),
+    before_code_generation: *const c_void,
+}
+
+/// The entry point that LLVM looks up.
+#[expect(unsafe_code, reason = "the host finds the plugin by this name")]
+#[unsafe(no_mangle)]
+pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    polynest_llvm::attach();
+    PluginInfo {
+        api_version: 2,
+        name: c"polynest".as_ptr(),
+        version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
+        register,
+        before_code_generation: std::ptr::null(),
+    }
+}
+
+extern "C" fn register(builder: PassBuilder) {
+    // A plugin that is named twice, or a second copy of it, is registered twice.
+    if !builder.knows_pass(passes::OPTIMIZE) {
+        builder.add_hooks(phases::Phases::default());
+    }
+}
