@@ -1,12 +1,13 @@
 //! Finds the functions whose loops can end up in a nest once the host has inlined.
 //!
-//! A loop is *plain* if every call in it can be inlined away. A nest is a plain loop with another
-//! loop inside, its own or a callee's. A wrong guess costs speed or compile time, never correctness.
+//! A loop is *plain* if it has one exit, every call in it can be inlined away, and the loops in it
+//! are plain. A nest is a plain loop with another loop inside, its own or a callee's. A wrong guess
+//! costs speed or compile time, never correctness.
 
 use polynest_llvm::{Analyses, Function, Outline, OutlineLoop};
 use std::collections::{HashMap, HashSet};
 
-/// Calls nested deeper than this count as staying. It also bounds our own recursion.
+/// Calls nested deeper than this count as obstacles. It also bounds our own recursion.
 const MAX_CALL_DEPTH: u32 = 64;
 
 /// The visited functions that hold a loop of a possible nest.
@@ -52,7 +53,15 @@ pub fn first_nest<'m>(analyses: &Analyses<'m>, function: Function<'m>) -> Option
 enum Content {
     StraightLine,
     PlainLoop,
-    StayingCall,
+    /// A call that stays, or a loop that is not plain.
+    Obstacle,
+}
+
+impl Content {
+    /// What a loop amounts to, apart from its body.
+    fn of_loop(of: &OutlineLoop<'_>) -> Self {
+        if of.exits > 1 { Self::Obstacle } else { Self::PlainLoop }
+    }
 }
 
 struct Search<'a, 'm> {
@@ -79,7 +88,12 @@ impl<'a, 'm> Search<'a, 'm> {
                 *body = content.max(*body);
             }
         };
-        loops.iter().for_each(|inner| add(Content::PlainLoop, inner.parent));
+        for inner in &loops {
+            match Content::of_loop(inner) {
+                Content::Obstacle => add(Content::Obstacle, Some(inner.header)),
+                plain => add(plain, inner.parent),
+            }
+        }
         for call in calls.iter().filter(|call| call.within.is_some()) {
             add(self.content(call.callee, 0), call.within);
         }
@@ -89,19 +103,19 @@ impl<'a, 'm> Search<'a, 'm> {
 
     /// What a call leaves in its caller.
     fn content(&mut self, callee: Option<Function<'m>>, depth: u32) -> Content {
-        let Some(callee) = callee else { return Content::StayingCall };
+        let Some(callee) = callee else { return Content::Obstacle };
         if let Some(&known) = self.contents.get(&callee) {
             return known;
         }
         if depth > MAX_CALL_DEPTH || self.analyses.has_attribute(callee, "noinline") {
-            return Content::StayingCall;
+            return Content::Obstacle;
         }
         let Some(Outline { loops, calls }) = self.outlines.get(&callee).cloned() else {
-            return if self.before_link { Content::StraightLine } else { Content::StayingCall };
+            return if self.before_link { Content::StraightLine } else { Content::Obstacle };
         };
         // A recursive call finds this entry, and stays.
-        self.contents.insert(callee, Content::StayingCall);
-        let own = if loops.is_empty() { Content::StraightLine } else { Content::PlainLoop };
+        self.contents.insert(callee, Content::Obstacle);
+        let own = loops.iter().map(Content::of_loop).fold(Content::StraightLine, Ord::max);
         let content =
             calls.iter().map(|call| self.content(call.callee, depth + 1)).fold(own, Ord::max);
         self.contents.insert(callee, content);

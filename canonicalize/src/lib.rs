@@ -11,7 +11,7 @@ use polynest_options::Options;
 enum When {
     Always,
     DelayingPhiFolding,
-    /// Whether the function must be as small as possible (-Oz).
+    /// Whether the pipeline is -Oz.
     Smallest(bool),
     Inlining,
 }
@@ -55,10 +55,8 @@ pub fn canonicalize<'m>(
     select: impl Fn() -> Vec<Function<'m>>,
 ) -> Result<bool, String> {
     let run = |functions: &[Function<'m>], passes: &[(&str, When)]| {
-        functions.iter().try_for_each(|&function| {
-            let smallest = smallest || analyses.has_attribute(function, "minsize");
-            analyses.run_passes(function, &pipeline(passes, options, smallest))
-        })
+        let pipeline = pipeline(passes, options, smallest);
+        functions.iter().try_for_each(|&function| analyses.run_passes(function, &pipeline))
     };
     let mut functions = select();
     run(&functions, BEFORE_INLINER)?;

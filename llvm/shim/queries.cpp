@@ -80,6 +80,14 @@ LLVMMetadataRef polynest_loop_location(PolynestManagers *managers, LLVMBasicBloc
   return wrap(loop(managers, block)->getStartLoc().get());
 }
 
+void polynest_loop_exits(PolynestManagers *managers, LLVMBasicBlockRef block, void *state,
+                         void (*each)(void *, LLVMBasicBlockRef)) {
+  SmallVector<BasicBlock *> exits;
+  loop(managers, block)->getExitBlocks(exits);
+  for (BasicBlock *exit : exits)
+    each(state, wrap(exit));
+}
+
 bool polynest_call_accesses_only_errno(LLVMValueRef call) {
   MemoryEffects effects = unwrap<CallBase>(call)->getMemoryEffects();
   return effects.getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();

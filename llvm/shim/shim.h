@@ -80,6 +80,8 @@ bool polynest_has_library_function(PolynestManagers *, LLVMValueRef function, Po
 LLVMBasicBlockRef polynest_innermost_loop(PolynestManagers *, LLVMBasicBlockRef);
 LLVMBasicBlockRef polynest_parent_loop(PolynestManagers *, LLVMBasicBlockRef header);
 LLVMMetadataRef polynest_loop_location(PolynestManagers *, LLVMBasicBlockRef header);
+void polynest_loop_exits(PolynestManagers *, LLVMBasicBlockRef header, void *state,
+                         void (*each)(void *state, LLVMBasicBlockRef exit));
 bool polynest_call_accesses_only_errno(LLVMValueRef call);
 
 // Diagnostics.

@@ -6,6 +6,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMOpcode};
 use std::collections::{HashMap, HashSet};
+use std::ffi::c_void;
 use std::iter::successors;
 
 /// A natural loop.
@@ -14,6 +15,8 @@ pub struct OutlineLoop<'m> {
     pub header: Block<'m>,
     /// The header of the loop around this one.
     pub parent: Option<Block<'m>>,
+    /// The edges that leave the loop, less those on the way to a panic or an exception.
+    pub exits: usize,
 }
 
 /// A call that is neither to an intrinsic nor to a pure mathematical function.
@@ -46,7 +49,9 @@ impl<'m> Analyses<'m> {
                 let within = block_or_none(polynest_innermost_loop(self.managers, block));
                 if let Some(header) = within.filter(|header| header.0 == block) {
                     let parent = block_or_none(polynest_parent_loop(self.managers, block));
-                    outline.loops.push(OutlineLoop { header, parent });
+                    let leaves = |&exit: &_| returning.contains(&exit);
+                    let exits = self.exit_blocks(block).into_iter().filter(leaves).count();
+                    outline.loops.push(OutlineLoop { header, parent, exits });
                 }
                 if within.is_none() && !returning.contains(&block) {
                     continue;
@@ -65,6 +70,21 @@ impl<'m> Analyses<'m> {
             }
         }
         outline
+    }
+
+    /// The target of each edge that leaves a loop.
+    ///
+    /// # Safety
+    /// `header` must be the header of a loop.
+    unsafe fn exit_blocks(&self, header: LLVMBasicBlockRef) -> Vec<LLVMBasicBlockRef> {
+        unsafe extern "C" fn push(exits: *mut c_void, exit: LLVMBasicBlockRef) {
+            // SAFETY: `exits` is the vector below.
+            unsafe { &mut *exits.cast::<Vec<_>>() }.push(exit);
+        }
+        let mut exits = Vec::new();
+        // SAFETY: the caller's promise; the vector outlives the call.
+        unsafe { polynest_loop_exits(self.managers, header, (&raw mut exits).cast(), Some(push)) };
+        exits
     }
 
     /// Where a loop starts in the source.

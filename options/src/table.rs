@@ -33,6 +33,8 @@ options! {
         "Optimize loop nests";
     "any-level" any_level: bool = false,
         "Optimize at -O1, -Os and -Oz too, and in functions marked for size";
+    "before-link" before_link: bool = false,
+        "Under ThinLTO, optimize while compiling, for links that cannot load the plugin";
     "force" force: bool = false,
         "Transform whatever is legal, ignoring profitability and the guard's work threshold";
     "parallel" parallel: bool = false,

@@ -7,6 +7,7 @@ mod settings;
 
 use polynest_llvm::PassBuilder;
 use std::ffi::{c_char, c_void};
+use std::io::Write;
 
 /// LLVM's `PassPluginLibraryInfo`.
 #[repr(C)]
@@ -23,6 +24,7 @@ pub struct PluginInfo {
 #[unsafe(no_mangle)]
 pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
     polynest_llvm::attach();
+    warn_of_distributed_back_end();
     PluginInfo {
         api_version: 2,
         name: c"polynest".as_ptr(),
@@ -36,5 +38,16 @@ extern "C" fn register(builder: PassBuilder) {
     // A plugin that is named twice, or a second copy of it, is registered twice.
     if !builder.knows_pass(passes::OPTIMIZE) {
         builder.add_hooks(phases::Phases::default());
+    }
+}
+
+/// clang 22 loads plugins there but never registers them, so no pass of ours could say this.
+fn warn_of_distributed_back_end() {
+    if std::env::args_os().any(|word| word.as_encoded_bytes().starts_with(b"-fthinlto-index=")) {
+        let _ = writeln!(
+            std::io::stderr(),
+            "polynest: warning: clang 22 runs no plugin under -fthinlto-index; compile the sources \
+             with option before-link, and leave the plugin out of this step"
+        );
     }
 }

@@ -63,7 +63,7 @@ pub fn add_print(pipeline: &mut Pipeline, element: &str, settings: Settings, how
 pub fn add_prepare_link(pipeline: &mut Pipeline, element: &str, settings: Settings, how: Request) {
     pipeline.add(PREPARE_LINK, element, move |analyses| {
         let waiting = matches!(how, Request::Automatic(_, Phase::ThinPreLink));
-        if waiting && analyses.wants_remarks() {
+        if waiting && !settings.options.before_link && analyses.wants_remarks() {
             report(analyses, remark_on_waiting_nests(analyses, &settings, how).map(|()| false));
         }
         analyses.functions().into_iter().fold(false, |any, f| settings.record(analyses, f) | any)
@@ -96,8 +96,8 @@ fn remark_on_waiting_nests(
     settings: &Settings,
     how: Request,
 ) -> Result<(), String> {
-    const MESSAGE: &str = "not optimized: under ThinLTO, nests are optimized by the link, which \
-                           needs the plugin too (lld: -Wl,--load-pass-plugin=<plugin>)";
+    const MESSAGE: &str = "not optimized: ThinLTO leaves nests to the link step, which must load \
+                           the plugin too (rustc does; lld needs -Wl,--load-pass-plugin=<plugin>)";
     for (function, _) in admitted(analyses, settings, how)? {
         if let Some(nest) = first_nest(analyses, function) {
             let location = analyses.loop_location(nest);

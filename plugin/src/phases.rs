@@ -3,7 +3,7 @@
 //! | Phase              | Canonicalize | Optimize                                    |
 //! |--------------------|--------------|---------------------------------------------|
 //! | no LTO             | yes          | yes                                         |
-//! | ThinLTO pre-link   | yes          | no                                          |
+//! | ThinLTO pre-link   | yes          | only with option `before-link`              |
 //! | ThinLTO post-link  | no           | yes                                         |
 //! | full LTO pre-link  | yes          | yes, because the host vectorizes here       |
 //! | full LTO post-link | no           | the nests that are not marked as handled    |
@@ -84,8 +84,9 @@ fn add_late_passes(pipeline: &mut Pipeline, settings: Settings, level: Level, ph
     if phase.is_pre_link() {
         passes::add_prepare_link(pipeline, passes::PREPARE_LINK, settings.clone(), request);
     }
+    let waits = phase == Phase::ThinPreLink && !settings.options.before_link;
     // After the link, a function's recorded options may ask for more than the linker's do.
-    if phase.is_post_link() || phase != Phase::ThinPreLink && request.admits(&settings.options) {
+    if phase.is_post_link() || !waits && request.admits(&settings.options) {
         passes::add_optimize(pipeline, passes::OPTIMIZE, settings, request);
     }
 }
