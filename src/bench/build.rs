@@ -1,0 +1,141 @@
+//! Compiles the variants of a program. The peers are cached, since Polly can take a minute on one
+//! kernel.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::Settings;
+use super::cache::Cache;
+use super::program::Program;
+use super::variant::Variant;
+use crate::language::Language;
+use crate::plugin::{Link, Plugin};
+use crate::process::{self, Failed, Failure};
+use crate::store;
+
+pub struct Builder<'a> {
+    plugin: Plugin,
+    settings: &'a Settings,
+    pub cache: Cache,
+    scratch: TempDir,
+}
+
+pub struct Binary {
+    pub path: PathBuf,
+    /// Processor time, which depends less than the clock on what else the machine did when a cached
+    /// peer was built.
+    pub compile_seconds: f64,
+}
+
+/// How a peer's compilation ended.
+#[derive(Serialize, Deserialize)]
+enum Record {
+    Built { seconds: f64 },
+    TimedOut { limit: u32 },
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(plugin: &Plugin, settings: &'a Settings) -> Result<Self> {
+        let plugin = plugin.with_options(if settings.threads > 1 { "parallel" } else { "" });
+        let cache = Cache::open()?;
+        Ok(Builder { plugin, settings, scratch: cache.scratch()?, cache })
+    }
+
+    /// Builds every peer, -O3 first. Only its failure is an error: the others may crash or take too
+    /// long.
+    pub fn peers(&self, program: &Program) -> Result<Vec<(Variant, Result<Binary>)>> {
+        let inputs = self.inputs(program)?;
+        let mut peers = Vec::new();
+        for variant in Variant::peers(program, self.settings) {
+            let binary = self.cached(program, variant, &inputs);
+            peers.push((variant, if variant == Variant::O3 { Ok(binary?) } else { binary }));
+        }
+        Ok(peers)
+    }
+
+    /// Builds without the cache. The binary lasts until the same variant of another program is
+    /// built.
+    pub fn fresh(&self, program: &Program, variant: Variant) -> Result<Binary> {
+        let (language, path) = (program.language, self.scratch.path().join(variant.name()));
+        let flags = variant.flags(language, self.settings);
+        let mut compiler = language.build(&program.source, &path, &self.settings.march, &flags)?;
+        match variant {
+            Variant::Polynest => self.plugin.load_into(&mut compiler, language, Link::ALL)?,
+            Variant::Traced => {
+                self.plugin.with_options("trace").load_into(&mut compiler, language, Link::ALL)?
+            }
+            _ => {}
+        }
+        let finished = process::run(&compiler, self.settings.compile_timeout)
+            .with_context(|| format!("building {}", variant.name()))?;
+        Ok(Binary { path, compile_seconds: finished.cpu_seconds })
+    }
+
+    fn cached(&self, program: &Program, variant: Variant, inputs: &str) -> Result<Binary> {
+        let flags = variant.flags(program.language, self.settings).join("\0");
+        let key =
+            self.cache.key(&[inputs.as_bytes(), self.settings.march.as_bytes(), flags.as_bytes()]);
+        let path = self.cache.binary(&key);
+        // The preprocessor does not show what Rust modules hold, or what OpenBLAS's branch
+        // includes. Neither is slow.
+        let reusable = !self.settings.rebuild
+            && program.language != Language::Rust
+            && variant != Variant::OpenBlas;
+        match self.cache.get(&key).filter(|_| reusable) {
+            Some(Record::Built { seconds }) if path.exists() => {
+                return Ok(Binary { path, compile_seconds: seconds });
+            }
+            Some(Record::TimedOut { limit }) if limit >= self.settings.compile_timeout => {
+                return Err(anyhow!(
+                    "building {} took over {limit} s in an earlier run",
+                    variant.name()
+                ));
+            }
+            _ => {}
+        }
+        match self.fresh(program, variant) {
+            Ok(built) => {
+                fs::rename(&built.path, &path).context("the compiler wrote no program")?;
+                self.cache.put(&key, &Record::Built { seconds: built.compile_seconds })?;
+                Ok(Binary { path, ..built })
+            }
+            Err(error) => {
+                if let Some(&Failed { cause: Failure::TimedOut(limit), .. }) = error.downcast_ref()
+                {
+                    self.cache.put(&key, &Record::TimedOut { limit })?;
+                }
+                Err(error)
+            }
+        }
+    }
+
+    /// A digest of the compiler's version, the source with its headers, and the files that the
+    /// flags name. It leaves out where the source is, so that checkouts share their peers.
+    fn inputs(&self, program: &Program) -> Result<String> {
+        let ask = |args: &[&Path]| -> Result<Vec<u8>> {
+            Ok(process::run(
+                program.language.compiler()?.args(args),
+                self.settings.compile_timeout,
+            )?
+            .stdout
+            .into())
+        };
+        let mut parts = vec![ask(&["--version".as_ref()])?, program.text.clone().into()];
+        let flags = &self.settings.flags;
+        if program.language != Language::Rust {
+            let source = Path::new(".").join(&program.source);
+            let preprocess =
+                ["-E".as_ref(), "-P".as_ref(), "-Qunused-arguments".as_ref(), source.as_path()];
+            parts.push(ask(&preprocess
+                .into_iter()
+                .chain(flags.iter().map(Path::new))
+                .collect::<Vec<_>>())?);
+        }
+        parts.extend(flags.iter().filter_map(|flag| fs::read(flag).ok()));
+        Ok(store::digest(parts))
+    }
+}
