@@ -1,0 +1,24 @@
+//! The `polynest` command, with the real compilers and build tools.
+
+mod bench;
+mod build_systems;
+mod caching;
+#[path = "../common/mod.rs"]
+mod common;
+mod doctor;
+mod packages;
+mod wrappers;
+
+use common::Sandbox;
+
+/// A folder with the matrix product of the examples in `product.c`.
+fn with_product() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy("examples/product.c", "product.c");
+    sandbox
+}
+
+/// The line that a run of an example prints about its result.
+fn hash(stdout: &str) -> &str {
+    stdout.lines().find(|line| line.starts_with("hash ")).expect("the program prints a hash")
+}
