@@ -1,8 +1,8 @@
 // Solves many independent tridiagonal systems, one per row, by the Thomas algorithm.
 #include "../harness.h"
 
-NOINLINE void kernel(int systems, int n, double lower[systems][n], double diagonal[systems][n], double upper[systems][n],
-                     double rhs[systems][n], double x[systems][n], double ratio[n]) {
+NOINLINE void kernel(int systems, int n, double lower[systems][n], double diagonal[systems][n],
+                     double upper[systems][n], double rhs[systems][n], double x[systems][n], double ratio[n]) {
   for (int s = 0; s < systems; s++) {
     ratio[0] = upper[s][0] / diagonal[s][0];
     x[s][0] = rhs[s][0] / diagonal[s][0];
