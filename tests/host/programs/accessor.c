@@ -1,0 +1,3 @@
+double *cell(const double *matrix, int n, int row, int column) {
+  return (double *)&matrix[row * n + column];
+}
