@@ -9,6 +9,7 @@
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -93,6 +94,18 @@ bool polynest_call_accesses_only_errno(LLVMValueRef call) {
   return effects.getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();
 }
 
+bool polynest_call_is_pure(LLVMValueRef call) {
+  return unwrap<CallBase>(call)->doesNotAccessMemory();
+}
+
+bool polynest_is_scalable(LLVMTypeRef type) { return unwrap(type)->isScalableTy(); }
+
+// The C API's version needs the instruction to have a debug marker.
+LLVMDbgRecordRef polynest_first_debug_record(LLVMValueRef instruction) {
+  auto records = unwrap<Instruction>(instruction)->getDbgRecordRange();
+  return records.empty() ? nullptr : wrap(&*records.begin());
+}
+
 bool polynest_wants_remarks(LLVMModuleRef module, const char *pass) {
   return OptimizationRemarkEmitter::allowExtraAnalysis(unwrap(module)->getContext(), pass);
 }
@@ -120,9 +133,15 @@ void polynest_diagnose(LLVMModuleRef module, bool is_error, PolynestText message
       DiagnosticInfoInlineAsm(0, text(message), is_error ? DS_Error : DS_Warning));
 }
 
-LLVMBasicBlockRef polynest_split_block(LLVMValueRef opaque) {
-  Instruction *instruction = unwrap<Instruction>(opaque);
-  return wrap(instruction->getParent()->splitBasicBlock(instruction));
+LLVMBasicBlockRef polynest_split_predecessors(LLVMBasicBlockRef block,
+                                              const LLVMBasicBlockRef *blocks, size_t count) {
+  ArrayRef<BasicBlock *> predecessors(reinterpret_cast<BasicBlock *const *>(blocks), count);
+  return wrap(SplitBlockPredecessors(unwrap(block), predecessors, ".polynest"));
+}
+
+void polynest_replace_phi_blocks(LLVMBasicBlockRef block, LLVMBasicBlockRef from,
+                                 LLVMBasicBlockRef to) {
+  unwrap(block)->replacePhiUsesWith(unwrap(from), unwrap(to));
 }
 
 void polynest_rewrite_use(LLVMValueRef user, unsigned operand, const LLVMBasicBlockRef *blocks,

@@ -83,6 +83,9 @@ LLVMMetadataRef polynest_loop_location(PolynestManagers *, LLVMBasicBlockRef hea
 void polynest_loop_exits(PolynestManagers *, LLVMBasicBlockRef header, void *state,
                          void (*each)(void *state, LLVMBasicBlockRef exit));
 bool polynest_call_accesses_only_errno(LLVMValueRef call);
+bool polynest_call_is_pure(LLVMValueRef call);
+bool polynest_is_scalable(LLVMTypeRef);
+LLVMDbgRecordRef polynest_first_debug_record(LLVMValueRef instruction);
 
 // Diagnostics.
 typedef enum { PolynestPassed, PolynestMissed, PolynestAnalysis } PolynestRemarkKind;
@@ -92,7 +95,9 @@ void polynest_remark(PolynestRemarkKind, const char *pass, PolynestText name,
 void polynest_diagnose(LLVMModuleRef, bool is_error, PolynestText message);
 
 // Changing IR.
-LLVMBasicBlockRef polynest_split_block(LLVMValueRef instruction);
+LLVMBasicBlockRef polynest_split_predecessors(LLVMBasicBlockRef, const LLVMBasicBlockRef *blocks,
+                                              size_t count);
+void polynest_replace_phi_blocks(LLVMBasicBlockRef, LLVMBasicBlockRef from, LLVMBasicBlockRef to);
 void polynest_rewrite_use(LLVMValueRef user, unsigned operand, const LLVMBasicBlockRef *blocks,
                           const LLVMValueRef *values, size_t count);
 void polynest_add_subprogram(LLVMValueRef function, LLVMMetadataRef location);

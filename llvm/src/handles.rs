@@ -15,7 +15,6 @@ macro_rules! handle {
 
         impl $name<'_> {
             /// `raw` must be non-null and come from the module being visited.
-            #[allow(dead_code)]
             pub(crate) fn new(raw: $raw) -> Self {
                 debug_assert!(!raw.is_null());
                 Self(raw, PhantomData)

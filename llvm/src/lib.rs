@@ -1,9 +1,11 @@
 //! Safe handles over the LLVM that loaded the plugin.
 
 mod analyses;
+mod builder;
 mod diagnostics;
 mod handles;
 mod host;
+mod ir;
 mod outline;
 mod pass_builder;
 #[expect(dead_code, reason = "only C++ makes the values of some enums")]
@@ -12,8 +14,10 @@ mod shim;
 mod surgery;
 
 pub use analyses::{Analyses, TargetFacts};
+pub use builder::Builder;
 pub use diagnostics::RemarkKind;
 pub use handles::{Block, Function, Location, Module, Type, Value};
 pub use host::{attach, catch_panic, flag_values};
+pub use ir::Kind;
 pub use outline::{Outline, OutlineCall, OutlineLoop};
 pub use pass_builder::{ExtensionPoint, Hooks, Level, PassBuilder, Phase, Pipeline};

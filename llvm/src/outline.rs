@@ -1,5 +1,6 @@
 //! The loops and calls of a function, and the attributes that steer passes.
 
+use crate::ir::list;
 use crate::shim::*;
 use crate::{Analyses, Block, Function, Location};
 use llvm_sys::core::*;
@@ -7,7 +8,6 @@ use llvm_sys::prelude::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMOpcode};
 use std::collections::{HashMap, HashSet};
 use std::ffi::c_void;
-use std::iter::successors;
 
 /// A natural loop.
 #[derive(Clone, Copy, Debug)]
@@ -133,12 +133,6 @@ impl<'m> Analyses<'m> {
             LLVMAddAttributeAtIndex(function.0, LLVMAttributeFunctionIndex, attribute);
         }
     }
-}
-
-/// Walks one of LLVM's null-terminated lists.
-fn list<T>(first: *mut T, next: impl Fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
-    let present = |item: *mut T| (!item.is_null()).then_some(item);
-    successors(present(first), move |&item| present(next(item)))
 }
 
 /// The blocks from which a `ret` can be reached.

@@ -6,17 +6,6 @@ use llvm_sys::core::{LLVMGetNumOperands, LLVMIsAInstruction};
 use llvm_sys::debuginfo::LLVMGetSubprogram;
 
 impl<'m> Value<'m> {
-    /// Moves this instruction and those after it into a new block, which it returns.
-    ///
-    /// The old block branches to the new one, and the phis of the successors follow.
-    pub fn split_block_before(self) -> Block<'m> {
-        // SAFETY: the value is checked to be an instruction.
-        unsafe {
-            assert!(!LLVMIsAInstruction(self.0).is_null(), "only an instruction splits a block");
-            Block::new(polynest_split_block(self.0))
-        }
-    }
-
     /// Sets an operand of this instruction to whichever definition reaches it, adding phis where
     /// definitions meet. A definition in the instruction's own block counts as coming before it.
     pub fn rewrite_use(self, operand: u32, definitions: &[(Block<'m>, Value<'m>)]) {

@@ -1,0 +1,98 @@
+//! Safe owned handles over the isl that LLVM ships.
+//!
+//! An argument that isl takes is moved, one that it keeps is borrowed, and a null or error
+//! result is an [`Error`]. Every handle borrows its [`Context`], so none outlives it.
+
+mod basic_set;
+mod scheduler;
+
+#[allow(non_camel_case_types, non_upper_case_globals, non_snake_case, dead_code)]
+mod sys {
+    include!(concat!(env!("OUT_DIR"), "/isl.rs"));
+}
+
+pub use basic_set::{BasicSet, Constraints};
+pub use scheduler::{Row, outer_band};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Error {
+    /// The context's budget of operations is used up.
+    Budget,
+    Failed,
+}
+
+/// Not `Send`: isl objects of one context share unsynchronized state.
+pub struct Context(*mut sys::isl_ctx);
+
+impl Context {
+    /// A context that fails every call after `budget` operations.
+    pub fn new(budget: u64) -> Context {
+        // SAFETY: the calls only configure the context that was just allocated.
+        unsafe {
+            let context = sys::isl_ctx_alloc();
+            assert!(!context.is_null(), "out of memory");
+            sys::isl_options_set_on_error(context, sys::ISL_ON_ERROR_CONTINUE as _);
+            sys::isl_ctx_set_max_operations(context, budget as _);
+            Context(context)
+        }
+    }
+
+    fn error(&self) -> Error {
+        // SAFETY: the context is alive.
+        let last = unsafe { sys::isl_ctx_last_error(self.0) };
+        if last == sys::isl_error_quota { Error::Budget } else { Error::Failed }
+    }
+
+    fn truth(&self, value: sys::isl_bool) -> Result<bool, Error> {
+        if value < 0 { Err(self.error()) } else { Ok(value > 0) }
+    }
+
+    fn size(&self, value: sys::isl_size) -> Result<usize, Error> {
+        value.try_into().map_err(|_| self.error())
+    }
+
+    /// Takes a value that isl gave, and returns it if it is an integer of at most 52 bits.
+    fn integer(&self, value: *mut sys::isl_val) -> Result<i64, Error> {
+        let value = Val::new(self, value)?;
+        // SAFETY: both calls keep the live value.
+        let (whole, number) = unsafe { (sys::isl_val_is_int(value.0), sys::isl_val_get_d(value.0)) };
+        if whole > 0 && number.abs() < 4e15 { Ok(number as i64) } else { Err(Error::Failed) }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: handles borrow the context, so none is left.
+        unsafe { sys::isl_ctx_free(self.0) }
+    }
+}
+
+/// Defines an owner of a non-null isl object.
+macro_rules! handle {
+    ($(#[$doc:meta])* $visibility:vis $name:ident, $raw:ident, $free:ident) => {
+        $(#[$doc])*
+        $visibility struct $name<'c>(*mut sys::$raw, #[allow(dead_code)] &'c Context);
+
+        impl<'c> $name<'c> {
+            fn new(context: &'c Context, raw: *mut sys::$raw) -> Result<Self, Error> {
+                if raw.is_null() { Err(context.error()) } else { Ok(Self(raw, context)) }
+            }
+
+            /// Gives the object up, for an argument that isl takes.
+            #[allow(dead_code)]
+            fn take(self) -> *mut sys::$raw {
+                std::mem::ManuallyDrop::new(self).0
+            }
+        }
+
+        impl Drop for $name<'_> {
+            fn drop(&mut self) {
+                // SAFETY: the handle owns one reference.
+                unsafe { sys::$free(self.0) };
+            }
+        }
+    };
+}
+use handle;
+
+handle!(Val, isl_val, isl_val_free);

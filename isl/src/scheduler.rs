@@ -1,0 +1,95 @@
+//! isl's scheduler, on a problem written in isl's notation.
+
+use crate::{Context, Error, handle, sys};
+use std::ffi::{CStr, CString};
+
+/// One member of a band, for one statement.
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub iterators: Vec<i64>,
+    pub params: Vec<(String, i64)>,
+    pub constant: i64,
+}
+
+handle!(UnionSet, isl_union_set, isl_union_set_free);
+handle!(UnionMap, isl_union_map, isl_union_map_free);
+handle!(Schedule, isl_schedule, isl_schedule_free);
+handle!(Node, isl_schedule_node, isl_schedule_node_free);
+handle!(Band, isl_multi_union_pw_aff, isl_multi_union_pw_aff_free);
+handle!(Piecewise, isl_pw_aff, isl_pw_aff_free);
+handle!(Aff, isl_aff, isl_aff_free);
+
+// SAFETY, for each block below: arguments are live handles, given up with `take` exactly where
+// the header says `__isl_take`. isl passes null arguments through as null results.
+
+/// The outermost permutable band of a schedule that respects `dependences`: for each member,
+/// one row per entry of `statements`, which gives each statement's name and depth.
+///
+/// Empty if the schedule does not start with a band.
+pub fn outer_band(
+    context: &Context,
+    domain: &str,
+    dependences: &str,
+    statements: &[(String, usize)],
+) -> Result<Vec<Vec<Row>>, Error> {
+    let (domain, dependences) = (c_string(domain)?, c_string(dependences)?);
+    let domain = unsafe { sys::isl_union_set_read_from_str(context.0, domain.as_ptr()) };
+    let domain = UnionSet::new(context, domain)?;
+    let dependences = unsafe { sys::isl_union_map_read_from_str(context.0, dependences.as_ptr()) };
+    let dependences = UnionMap::new(context, dependences)?;
+    let schedule = Schedule::new(context, unsafe {
+        sys::isl_options_set_schedule_whole_component(context.0, 1);
+        sys::isl_options_set_schedule_treat_coalescing(context.0, 0);
+        // Unbounded coefficients make the search slow, and large ones never pay.
+        sys::isl_options_set_schedule_max_coefficient(context.0, 16);
+        sys::isl_options_set_schedule_max_constant_term(context.0, 32);
+        let problem = sys::isl_schedule_constraints_on_domain(domain.take());
+        let problem = sys::isl_schedule_constraints_set_validity(problem, dependences.take());
+        sys::isl_schedule_constraints_compute_schedule(problem)
+    })?;
+    let node = unsafe { sys::isl_schedule_node_child(sys::isl_schedule_get_root(schedule.0), 0) };
+    let node = Node::new(context, node)?;
+    if unsafe { sys::isl_schedule_node_get_type(node.0) } != sys::isl_schedule_node_band {
+        return Ok(Vec::new());
+    }
+    let members = context.size(unsafe { sys::isl_schedule_node_band_n_member(node.0) })?;
+    let band = Band::new(context, unsafe { sys::isl_schedule_node_band_get_partial_schedule(node.0) })?;
+    let member = |m| statements.iter().map(|(name, depth)| row(&band, m, name, *depth)).collect();
+    (0..members).map(member).collect()
+}
+
+fn row(band: &Band, member: usize, statement: &str, depth: usize) -> Result<Row, Error> {
+    let (context, name) = (band.1, c_string(statement)?);
+    let function = Piecewise::new(context, unsafe {
+        let all = sys::isl_multi_union_pw_aff_get_at(band.0, member as _);
+        let space = sys::isl_space_set_from_params(sys::isl_union_pw_aff_get_space(all));
+        let space = sys::isl_space_add_dims(space, sys::isl_dim_set, depth as _);
+        let space = sys::isl_space_set_tuple_name(space, sys::isl_dim_set, name.as_ptr());
+        let space = sys::isl_space_add_dims(sys::isl_space_from_domain(space), sys::isl_dim_out, 1);
+        let function = sys::isl_union_pw_aff_extract_pw_aff(all, space);
+        sys::isl_union_pw_aff_free(all);
+        function
+    })?;
+    let aff = Aff::new(context, unsafe { sys::isl_pw_aff_as_aff(function.take()) })?;
+    let coefficient = |kind, position: usize| {
+        context.integer(unsafe { sys::isl_aff_get_coefficient_val(aff.0, kind, position as _) })
+    };
+    let param = |position: usize| {
+        let name = unsafe { sys::isl_aff_get_dim_name(aff.0, sys::isl_dim_param, position as _) };
+        if name.is_null() {
+            return Err(Error::Failed);
+        }
+        let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned();
+        Ok((name, coefficient(sys::isl_dim_param, position)?))
+    };
+    let params = context.size(unsafe { sys::isl_aff_dim(aff.0, sys::isl_dim_param) })?;
+    Ok(Row {
+        iterators: (0..depth).map(|d| coefficient(sys::isl_dim_in, d)).collect::<Result<_, _>>()?,
+        params: (0..params).map(param).collect::<Result<_, _>>()?,
+        constant: context.integer(unsafe { sys::isl_aff_get_constant_val(aff.0) })?,
+    })
+}
+
+fn c_string(text: &str) -> Result<CString, Error> {
+    CString::new(text).map_err(|_| Error::Failed)
+}

@@ -1,0 +1,244 @@
+//! Types, constants, functions, attributes and metadata. For safety, see the parent module.
+
+use crate::ir::attribute_kind;
+use crate::shim::*;
+use crate::{Block, Function, Module, Type, Value};
+use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+use llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
+use polynest_model::Scalar;
+
+impl<'m> Module<'m> {
+    pub(crate) fn context(self) -> LLVMContextRef {
+        // SAFETY: see the parent module.
+        unsafe { LLVMGetModuleContext(self.0) }
+    }
+
+    pub fn triple(self) -> String {
+        // SAFETY: the result is a C string, copied at once.
+        unsafe { std::ffi::CStr::from_ptr(LLVMGetTarget(self.0)).to_string_lossy().into() }
+    }
+
+    pub fn scalar_type(self, ty: Scalar) -> Type<'m> {
+        // SAFETY: see the parent module.
+        Type::new(unsafe {
+            match ty {
+                Scalar::Int(bits) => LLVMIntTypeInContext(self.context(), bits),
+                Scalar::Float => LLVMFloatTypeInContext(self.context()),
+                Scalar::Double => LLVMDoubleTypeInContext(self.context()),
+                Scalar::Pointer => LLVMPointerTypeInContext(self.context(), 0),
+            }
+        })
+    }
+
+    /// One lane gives the scalar type.
+    pub fn vector_type(self, ty: Scalar, lanes: i64) -> Type<'m> {
+        let ty = self.scalar_type(ty);
+        // SAFETY: see the parent module.
+        if lanes == 1 { ty } else { Type::new(unsafe { LLVMVectorType(ty.0, lanes as u32) }) }
+    }
+
+    pub(crate) fn function_type(self, args: &[Type<'m>], result: Option<Scalar>, variadic: bool) -> Type<'m> {
+        // SAFETY: see the parent module; a handle is its raw pointer.
+        Type::new(unsafe {
+            let result = result.map_or(LLVMVoidTypeInContext(self.context()), |ty| self.scalar_type(ty).0);
+            LLVMFunctionType(result, args.as_ptr().cast_mut().cast(), args.len() as u32, variadic.into())
+        })
+    }
+
+    pub fn constant(self, bits: u64, ty: Scalar) -> Value<'m> {
+        let bits = bits & (u64::MAX >> (64 - ty.bits()));
+        // SAFETY: see the parent module.
+        Value::new(unsafe {
+            let integer = LLVMConstInt(self.scalar_type(Scalar::Int(ty.bits())).0, bits, 0);
+            match ty {
+                Scalar::Pointer => LLVMConstIntToPtr(integer, self.scalar_type(ty).0),
+                _ => LLVMConstBitCast(integer, self.scalar_type(ty).0),
+            }
+        })
+    }
+
+    /// A private, zeroed array of 64-bit counters.
+    pub fn add_counters(self, count: usize) -> Value<'m> {
+        // SAFETY: see the parent module.
+        unsafe {
+            let ty = LLVMArrayType2(self.scalar_type(Scalar::INDEX).0, count as u64);
+            let global = LLVMAddGlobal(self.0, ty, c"polynest.counters".as_ptr());
+            LLVMSetInitializer(global, LLVMConstNull(ty));
+            LLVMSetLinkage(global, LLVMLinkage::LLVMInternalLinkage);
+            Value::new(global)
+        }
+    }
+
+    /// The metadata for each of `count` groups of accesses, no two of which touch the same memory:
+    /// its `alias.scope` and its `noalias` list.
+    pub fn disjoint_scopes(self, name: &str, count: usize) -> Vec<[Value<'m>; 2]> {
+        let context = self.context();
+        // SAFETY: see the parent module.
+        unsafe {
+            let text = |text: String| LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len());
+            let node = |fields: &[LLVMMetadataRef]| {
+                LLVMMDNodeInContext2(context, fields.as_ptr().cast_mut(), fields.len())
+            };
+            let domain = node(&[text(name.into())]);
+            let scopes: Vec<_> = (0..count).map(|n| node(&[text(format!("{name}.{n}")), domain])).collect();
+            let lists = |n: usize| {
+                let others = [&scopes[..n], &scopes[n + 1..]].concat();
+                [node(&scopes[n..=n]), node(&others)].map(|l| Value::new(LLVMMetadataAsValue(context, l)))
+            };
+            (0..count).map(lists).collect()
+        }
+    }
+}
+
+impl<'m> Function<'m> {
+    /// A new internal function with this one's target and other string attributes.
+    pub fn add_helper(self, suffix: &str, args: &[Type<'m>], result: Option<Scalar>) -> Function<'m> {
+        let name = format!("{}.{suffix}", self.name());
+        // SAFETY: see the parent module; the buffer has the right length.
+        unsafe {
+            let module = Module::new(LLVMGetGlobalParent(self.0));
+            let helper = LLVMAddFunction(module.0, c"".as_ptr(), module.function_type(args, result, false).0);
+            LLVMSetValueName2(helper, name.as_ptr().cast(), name.len());
+            LLVMSetLinkage(helper, LLVMLinkage::LLVMInternalLinkage);
+            let count = LLVMGetAttributeCountAtIndex(self.0, LLVMAttributeFunctionIndex);
+            let mut attributes = vec![std::ptr::null_mut(); count as usize];
+            LLVMGetAttributesAtIndex(self.0, LLVMAttributeFunctionIndex, attributes.as_mut_ptr());
+            let inherited = ["uwtable", "noredzone", "null_pointer_is_valid", "fn_ret_thunk_extern"];
+            let inherited = inherited.map(attribute_kind);
+            for attribute in attributes {
+                if LLVMIsStringAttribute(attribute) != 0 || inherited.contains(&LLVMGetEnumAttributeKind(attribute)) {
+                    LLVMAddAttributeAtIndex(helper, LLVMAttributeFunctionIndex, attribute);
+                }
+            }
+            let helper = Function::new(helper);
+            helper.append_block();
+            helper
+        }
+    }
+
+    pub fn entry(self) -> Block<'m> {
+        // SAFETY: see the parent module.
+        let first = unsafe { LLVMGetFirstBasicBlock(self.0) };
+        assert!(!first.is_null(), "the function has no body");
+        Block::new(first)
+    }
+
+    pub fn append_block(self) -> Block<'m> {
+        // SAFETY: see the parent module.
+        Block::new(unsafe { LLVMAppendBasicBlockInContext(self.as_value().context(), self.0, c"".as_ptr()) })
+    }
+
+    pub fn add_attribute(self, name: &str) {
+        // SAFETY: see the parent module.
+        unsafe { LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, self.as_value().attribute(name)) }
+    }
+
+    /// Removes a built-in attribute from the function, and from the calls of it.
+    pub fn remove_attribute(self, name: &str) {
+        let kind = attribute_kind(name);
+        // SAFETY: see the parent module.
+        unsafe {
+            LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind);
+            for call in self.calls() {
+                LLVMRemoveCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, kind);
+            }
+        }
+    }
+
+    /// The calls that name this function, as their callee or as an argument.
+    pub fn calls(self) -> Vec<Value<'m>> {
+        // SAFETY: see the parent module.
+        let is_call = |user: &Value| unsafe { !LLVMIsACallInst(user.0).is_null() || !LLVMIsAInvokeInst(user.0).is_null() };
+        self.as_value().users().into_iter().filter(is_call).collect()
+    }
+
+    pub fn is_valid(self) -> bool {
+        // SAFETY: see the parent module.
+        unsafe { LLVMVerifyFunction(self.0, LLVMVerifierFailureAction::LLVMReturnStatusAction) == 0 }
+    }
+
+    /// Frees a function that nothing uses. Use no handle to it or into it afterwards.
+    pub fn delete(self) {
+        assert!(self.as_value().users().is_empty());
+        // SAFETY: see the parent module.
+        unsafe { LLVMDeleteFunction(self.0) }
+    }
+}
+
+impl<'m> Block<'m> {
+    /// Sends the edges from `predecessors` to a new block, which has no terminator yet but counts
+    /// as a predecessor in this block's phis.
+    pub fn intercept(self, predecessors: &[Block<'m>]) -> Block<'m> {
+        assert!(!self.is_landing_pad());
+        // SAFETY: see the parent module; a handle is its raw pointer.
+        let block = Block::new(unsafe {
+            polynest_split_predecessors(self.0, predecessors.as_ptr().cast(), predecessors.len())
+        });
+        block.terminator().erase();
+        block
+    }
+
+    /// Makes the phis of this block name `new` where they name `old`.
+    pub fn rename_predecessor(self, old: Block<'m>, new: Block<'m>) {
+        // SAFETY: see the parent module.
+        unsafe { polynest_replace_phi_blocks(self.0, old.0, new.0) }
+    }
+}
+
+impl<'m> Value<'m> {
+    pub fn add_incoming(self, mut block: Block<'m>, mut value: Value<'m>) {
+        assert!(self.is_phi());
+        // SAFETY: see the parent module.
+        unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut block.0, 1) }
+    }
+
+    /// Frees an instruction that nothing uses. Use no handle to it afterwards.
+    pub fn erase(self) {
+        assert!(self.block().is_some() && self.users().is_empty());
+        // SAFETY: see the parent module.
+        unsafe { LLVMInstructionEraseFromParent(self.0) }
+    }
+
+    /// Attaches a pair from [`Module::disjoint_scopes`] to a memory access.
+    pub fn set_scopes(self, scopes: [Value<'m>; 2]) {
+        assert!(self.block().is_some());
+        for (kind, list) in ["alias.scope", "noalias"].into_iter().zip(scopes) {
+            // SAFETY: see the parent module.
+            unsafe { LLVMSetMetadata(self.0, self.metadata_kind(kind), list.0) }
+        }
+    }
+
+    /// Says how often a two-way branch goes each way.
+    pub fn set_weights(self, weights: [u32; 2]) {
+        assert!(self.block().is_some());
+        const NAME: &str = "branch_weights";
+        let context = self.context();
+        // SAFETY: see the parent module.
+        unsafe {
+            let weight = |w: u32| LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), w.into(), 0));
+            let name = LLVMMDStringInContext2(context, NAME.as_ptr().cast(), NAME.len());
+            let mut fields = [name, weight(weights[0]), weight(weights[1])];
+            let node = LLVMMDNodeInContext2(context, fields.as_mut_ptr(), fields.len());
+            LLVMSetMetadata(self.0, self.metadata_kind("prof"), LLVMMetadataAsValue(context, node));
+        }
+    }
+
+    pub(super) fn add_call_attribute(self, name: &str) {
+        // SAFETY: see the parent module; the builder passes only calls.
+        unsafe { LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, self.attribute(name)) }
+    }
+
+    fn attribute(self, name: &str) -> LLVMAttributeRef {
+        let kind = attribute_kind(name);
+        assert!(kind != 0, "no attribute {name}");
+        // SAFETY: see the parent module.
+        unsafe { LLVMCreateEnumAttribute(self.context(), kind, 0) }
+    }
+
+    fn context(self) -> LLVMContextRef {
+        // SAFETY: see the parent module.
+        unsafe { LLVMGetTypeContext(self.ty().0) }
+    }
+}

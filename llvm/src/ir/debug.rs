@@ -1,0 +1,140 @@
+//! Source positions and names, and loop metadata. For safety, see the parent module.
+
+use super::list;
+use crate::shim::*;
+use crate::{Function, Location, Value};
+use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordLabel;
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::*;
+use llvm_sys::prelude::*;
+use std::collections::HashMap;
+
+impl<'m> Location<'m> {
+    pub fn line(self) -> u32 {
+        // SAFETY: see the parent module.
+        unsafe { LLVMDILocationGetLine(self.0) }
+    }
+
+    pub fn file(self) -> String {
+        // SAFETY: see the parent module; the text comes with its length.
+        unsafe {
+            let file = LLVMDIScopeGetFile(LLVMDILocationGetScope(self.0));
+            if file.is_null() {
+                return String::new();
+            }
+            let mut length = 0;
+            let data = LLVMDIFileGetFilename(file, &mut length);
+            PolynestText { data, length: length as usize }.read().into()
+        }
+    }
+
+    /// The call that this position was inlined into.
+    pub fn inlined_at(self) -> Option<Location<'m>> {
+        // SAFETY: see the parent module.
+        let call = unsafe { LLVMDILocationGetInlinedAt(self.0) };
+        (!call.is_null()).then(|| Location::new(call))
+    }
+}
+
+impl<'m> Value<'m> {
+    pub fn location(self) -> Option<Location<'m>> {
+        // SAFETY: the value is checked to be an instruction.
+        let location = self.block().map(|_| unsafe { LLVMInstructionGetDebugLoc(self.0) })?;
+        (!location.is_null()).then(|| Location::new(location))
+    }
+
+    /// The properties in this branch's `llvm.loop` metadata, each with its integer if it has one.
+    pub fn loop_properties(self) -> Vec<(String, Option<u64>)> {
+        // SAFETY: see the parent module.
+        unsafe {
+            let node = self.block().map(|_| LLVMGetMetadata(self.0, self.metadata_kind("llvm.loop")));
+            let property = |node: LLVMValueRef| {
+                let fields = operands(node);
+                let value = fields.get(1).filter(|v| !v.is_null() && !LLVMIsAConstantInt(**v).is_null());
+                Some((string(*fields.first()?)?, value.map(|v| LLVMConstIntGetZExtValue(*v))))
+            };
+            node.map_or(Vec::new(), operands).into_iter().skip(1).filter_map(property).collect()
+        }
+    }
+
+    /// Adds properties without values, or with the value 1, to this branch's loop metadata.
+    pub fn add_loop_properties(self, properties: &[(&str, bool)]) {
+        assert!(self.block().is_some());
+        // SAFETY: see the parent module; the temporary node is replaced, which frees it.
+        unsafe {
+            let (context, kind) = (LLVMGetTypeContext(self.ty().0), self.metadata_kind("llvm.loop"));
+            let itself = LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0);
+            let old = operands(LLVMGetMetadata(self.0, kind));
+            let mut fields = vec![itself];
+            fields.extend(old.iter().skip(1).filter(|f| !f.is_null()).map(|&f| LLVMValueAsMetadata(f)));
+            for &(name, valued) in properties {
+                let one = LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), 1, 0));
+                let mut pair = [LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()), one];
+                fields.push(LLVMMDNodeInContext2(context, pair.as_mut_ptr(), 1 + usize::from(valued)));
+            }
+            // The value tracks the node, which replacing its first field makes distinct.
+            let node = LLVMMDNodeInContext2(context, fields.as_mut_ptr(), fields.len());
+            let value = LLVMMetadataAsValue(context, node);
+            LLVMMetadataReplaceAllUsesWith(itself, node);
+            LLVMSetMetadata(self.0, kind, value);
+        }
+    }
+
+    pub(crate) fn metadata_kind(self, name: &str) -> u32 {
+        // SAFETY: the text comes with its length.
+        unsafe {
+            let context = LLVMGetTypeContext(self.ty().0);
+            LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), name.len() as u32)
+        }
+    }
+}
+
+impl<'m> Function<'m> {
+    /// The first source variable that debug information gives for each value.
+    pub fn variable_names(self) -> HashMap<Value<'m>, String> {
+        let mut names = HashMap::new();
+        // SAFETY: see the parent module; a variable's name is its second field.
+        unsafe {
+            if LLVMGetSubprogram(self.0).is_null() {
+                return names;
+            }
+            let context = LLVMGetTypeContext(self.as_value().ty().0);
+            for instruction in self.blocks().into_iter().flat_map(|block| block.instructions()) {
+                for record in list(polynest_first_debug_record(instruction.0), |r| LLVMGetNextDbgRecord(r)) {
+                    if LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel {
+                        continue;
+                    }
+                    let value = LLVMDbgVariableRecordGetValue(record, 0);
+                    let variable = LLVMMetadataAsValue(context, LLVMDbgVariableRecordGetVariable(record));
+                    let name = operands(variable).get(1).and_then(|&name| string(name));
+                    if let Some(name) = name.filter(|_| !value.is_null()) {
+                        names.entry(Value::new(value)).or_insert(name);
+                    }
+                }
+            }
+        }
+        names
+    }
+}
+
+/// The fields of a metadata node, or none if it is null or no node. A field may be null.
+fn operands(node: LLVMValueRef) -> Vec<LLVMValueRef> {
+    // SAFETY: the kind is checked, and the buffer has the right length.
+    unsafe {
+        if node.is_null() || LLVMIsAMDNode(node).is_null() {
+            return Vec::new();
+        }
+        let mut fields = vec![std::ptr::null_mut(); LLVMGetMDNodeNumOperands(node) as usize];
+        LLVMGetMDNodeOperands(node, fields.as_mut_ptr());
+        fields
+    }
+}
+
+fn string(field: LLVMValueRef) -> Option<String> {
+    let mut length = 0;
+    // SAFETY: the result is null unless the field is a string, and comes with its length.
+    unsafe {
+        let data = (!field.is_null()).then(|| LLVMGetMDString(field, &mut length))?;
+        (!data.is_null()).then(|| PolynestText { data, length: length as usize }.read().into())
+    }
+}

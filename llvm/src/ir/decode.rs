@@ -1,0 +1,177 @@
+//! What a value is, in the terms that lifting needs. For safety, see the parent module.
+
+use super::operators::*;
+use crate::shim::*;
+use crate::{Analyses, Block, Value};
+use llvm_sys::LLVMOpcode::*;
+use llvm_sys::LLVMTypeKind::*;
+use llvm_sys::core::*;
+use llvm_sys::target::*;
+use llvm_sys::{LLVMAtomicOrdering, LLVMAttributeFunctionIndex};
+use polynest_model::{Operator, Scalar};
+
+pub enum Kind<'m> {
+    Constant(u64),
+    /// An argument, a global, or a constant that is no plain number.
+    Opaque,
+    Phi,
+    /// An operator, its fast-math flags and its operands.
+    Apply(Operator, u32, Vec<Value<'m>>),
+    /// A pointer, plus indices times sizes, plus a constant, in bytes.
+    Offset(Value<'m>, Vec<(Value<'m>, i64)>, i64),
+    Load(Value<'m>),
+    Store { value: Value<'m>, pointer: Value<'m> },
+    Fill { pointer: Value<'m>, byte: Value<'m>, length: Value<'m> },
+    /// Between ranges that do not overlap.
+    Copy { to: Value<'m>, from: Value<'m>, length: Value<'m> },
+    /// The start or end of the lifetime of a stack slot.
+    Lifetime(Value<'m>),
+    /// Has no effect on what the program computes.
+    Hint,
+    /// `pure` if it touches no memory, not even `errno`, and `builtin` unless that is forbidden.
+    Call { name: String, arguments: Vec<Value<'m>>, pure: bool, builtin: bool },
+    Jump(Block<'m>),
+    Branch(Value<'m>, Block<'m>, Block<'m>),
+    /// The value, its cases, and the default.
+    Switch(Value<'m>, Vec<(Value<'m>, Block<'m>)>, Block<'m>),
+    /// A volatile or atomic operation.
+    Ordered,
+    Other,
+}
+
+impl<'m> Value<'m> {
+    /// Whether an arithmetic instruction promises not to overflow as a signed number.
+    pub fn is_signed_exact(self) -> bool {
+        // SAFETY: each flag is read from the opcodes that have it.
+        self.block().is_some()
+            && unsafe {
+                match LLVMGetInstructionOpcode(self.0) {
+                    LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc => LLVMGetNSW(self.0) != 0,
+                    LLVMZExt => LLVMGetNNeg(self.0) != 0,
+                    LLVMOr => LLVMGetIsDisjoint(self.0) != 0,
+                    _ => false,
+                }
+            }
+    }
+}
+
+impl<'m> Analyses<'m> {
+    pub fn kind(&self, value: Value<'m>) -> Kind<'m> {
+        let raw = value.0;
+        // SAFETY: see the parent module.
+        unsafe {
+            if value.block().is_none() {
+                return self.constant(value);
+            }
+            let operands = value.operands();
+            let flags = if LLVMCanValueUseFastMathFlags(raw) != 0 { LLVMGetFastMathFlags(raw) } else { 0 };
+            let apply = |operator| Kind::Apply(operator, flags, operands.clone());
+            let successor = |n| Block::new(LLVMGetSuccessor(raw, n));
+            let ordered = || {
+                LLVMGetVolatile(raw) != 0
+                    || LLVMGetOrdering(raw) != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
+            };
+            match LLVMGetInstructionOpcode(raw) {
+                LLVMPHI => Kind::Phi,
+                LLVMFNeg => apply(Operator::FNeg),
+                LLVMSelect => apply(Operator::Select),
+                LLVMFreeze => apply(Operator::Freeze),
+                LLVMICmp => to_model(INT_PREDICATES, LLVMGetICmpPredicate(raw))
+                    .map_or(Kind::Other, |predicate| apply(Operator::ICmp(predicate))),
+                LLVMFCmp => apply(Operator::FCmp(LLVMGetFCmpPredicate(raw) as u8)),
+                LLVMGetElementPtr => self.offset(value).unwrap_or(Kind::Other),
+                LLVMLoad | LLVMStore if ordered() => Kind::Ordered,
+                LLVMFence | LLVMAtomicRMW | LLVMAtomicCmpXchg => Kind::Ordered,
+                LLVMLoad => Kind::Load(operands[0]),
+                LLVMStore => Kind::Store { value: operands[0], pointer: operands[1] },
+                LLVMCall | LLVMInvoke => self.call(value, operands, flags),
+                LLVMBr if LLVMIsConditional(raw) == 0 => Kind::Jump(successor(0)),
+                LLVMBr => Kind::Branch(Value::new(LLVMGetCondition(raw)), successor(0), successor(1)),
+                LLVMSwitch => {
+                    let case = |n| (Value::new(LLVMGetSwitchCaseValue(raw, n)), successor(n));
+                    let cases = (1..LLVMGetNumSuccessors(raw)).map(case).collect();
+                    Kind::Switch(operands[0], cases, successor(0))
+                }
+                opcode => to_model(BINARY, opcode).or(to_model(CASTS, opcode)).map_or(Kind::Other, apply),
+            }
+        }
+    }
+
+    fn constant(&self, value: Value<'m>) -> Kind<'m> {
+        let (raw, Some(ty)) = (value.0, value.ty().scalar()) else { return Kind::Opaque };
+        // SAFETY: see the parent module.
+        unsafe {
+            if !LLVMIsAConstantInt(raw).is_null() {
+                Kind::Constant(LLVMConstIntGetZExtValue(raw))
+            } else if LLVMIsUndef(raw) != 0 || !LLVMIsAConstantPointerNull(raw).is_null() {
+                Kind::Constant(0)
+            } else if !LLVMIsAConstantFP(raw).is_null() && ty != Scalar::Pointer {
+                let integer = LLVMIntTypeInContext(LLVMGetModuleContext(self.module.0), ty.bits());
+                self.constant(Value::new(LLVMConstBitCast(raw, integer)))
+            } else if !LLVMIsAConstantExpr(raw).is_null() && LLVMGetConstOpcode(raw) == LLVMGetElementPtr {
+                self.offset(value).unwrap_or(Kind::Opaque)
+            } else {
+                Kind::Opaque
+            }
+        }
+    }
+
+    fn offset(&self, gep: Value<'m>) -> Option<Kind<'m>> {
+        gep.ty().scalar()?;
+        let operands = gep.operands();
+        let (mut terms, mut constant) = (Vec::new(), 0i64);
+        // SAFETY: see the parent module; indices into structures are constants.
+        unsafe {
+            let layout = LLVMGetModuleDataLayout(self.module.0);
+            let mut ty = LLVMGetGEPSourceElementType(gep.0);
+            for (position, index) in operands[1..].iter().enumerate() {
+                match LLVMGetTypeKind(ty) {
+                    LLVMScalableVectorTypeKind | LLVMTargetExtTypeKind => return None,
+                    _ if position == 0 => {}
+                    LLVMStructTypeKind => {
+                        let field = LLVMConstIntGetZExtValue(index.0) as u32;
+                        constant = constant.wrapping_add(LLVMOffsetOfElement(layout, ty, field) as i64);
+                        ty = LLVMStructGetTypeAtIndex(ty, field);
+                        continue;
+                    }
+                    _ => ty = LLVMGetElementType(ty),
+                }
+                if polynest_is_scalable(ty) {
+                    return None;
+                }
+                terms.push((*index, LLVMABISizeOfType(layout, ty) as i64));
+            }
+        }
+        Some(Kind::Offset(operands[0], terms, constant))
+    }
+
+    fn call(&self, call: Value<'m>, mut arguments: Vec<Value<'m>>, flags: u32) -> Kind<'m> {
+        // SAFETY: see the parent module.
+        let (callee, pure, builtin) = unsafe {
+            arguments.truncate(LLVMGetNumArgOperands(call.0) as usize);
+            let forbidden = super::attribute_kind("nobuiltin");
+            let forbidden = LLVMGetCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, forbidden);
+            let callee = LLVMIsAFunction(LLVMGetCalledValue(call.0));
+            let builtin = LLVMGetInstructionOpcode(call.0) == LLVMCall && forbidden.is_null();
+            (callee, polynest_call_is_pure(call.0), builtin && !callee.is_null() && LLVMIsDeclaration(callee) != 0)
+        };
+        let name = if callee.is_null() { String::new() } else { Value::new(callee).name() };
+        // Drops the suffixes that name types, which unlike words hold a digit after one letter.
+        let is_word = |part: &&str| !part.as_bytes().get(1).is_some_and(u8::is_ascii_digit);
+        let intrinsic = name.strip_prefix("llvm.").unwrap_or_default();
+        let intrinsic = intrinsic.split('.').filter(is_word).collect::<Vec<_>>().join(".");
+        let is_plain = |flag: Value<'m>| matches!(self.kind(flag), Kind::Constant(0));
+        match (intrinsic.as_str(), &arguments[..]) {
+            (word, _) if ELEMENTWISE.contains(&word) => Kind::Apply(Operator::Intrinsic(intrinsic), flags, arguments),
+            (word, &[operand, _]) if ELEMENTWISE_WITH_FLAG.contains(&word) => {
+                Kind::Apply(Operator::Intrinsic(intrinsic), 0, vec![operand])
+            }
+            ("memset" | "memcpy", &[.., volatile]) if !is_plain(volatile) => Kind::Ordered,
+            ("memset", &[pointer, byte, length, _]) => Kind::Fill { pointer, byte, length },
+            ("memcpy", &[to, from, length, _]) => Kind::Copy { to, from, length },
+            ("lifetime.start" | "lifetime.end", &[.., slot]) => Kind::Lifetime(slot),
+            ("assume" | "experimental.noalias.scope.decl" | "prefetch" | "donothing", _) => Kind::Hint,
+            _ => Kind::Call { name, arguments, pure, builtin },
+        }
+    }
+}

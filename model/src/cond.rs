@@ -1,0 +1,250 @@
+//! Conditions over integer polynomials: domains, masks and guards.
+
+use crate::{Atom, Index, Var};
+use serde::{Deserialize, Serialize};
+
+/// A formula without negations. The constructors fold constants and flatten.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Cond {
+    /// `index >= 0`
+    NonNegative(Index),
+    /// `index == 0`
+    Zero(Index),
+    All(Vec<Cond>),
+    Any(Vec<Cond>),
+}
+
+impl Cond {
+    pub const TRUE: Cond = Cond::All(Vec::new());
+    pub const FALSE: Cond = Cond::Any(Vec::new());
+
+    pub fn non_negative(index: Index) -> Cond {
+        match index.content() {
+            0 => (index.constant() >= 0).into(),
+            1 => Cond::NonNegative(index),
+            content => Cond::NonNegative(index.div_floor(content)),
+        }
+    }
+
+    pub fn zero(index: Index) -> Cond {
+        let Some(first) = index.terms().first() else { return index.is_zero().into() };
+        index.div_exact(index.content() * first.1.signum()).map_or(Cond::FALSE, Cond::Zero)
+    }
+
+    pub fn le(a: impl Into<Index>, b: impl Into<Index>) -> Cond {
+        Cond::non_negative(b.into() - a)
+    }
+
+    pub fn lt(a: impl Into<Index>, b: impl Into<Index>) -> Cond {
+        Cond::non_negative(b.into() - a - 1)
+    }
+
+    pub fn equal(a: impl Into<Index>, b: impl Into<Index>) -> Cond {
+        Cond::zero(b.into() - a)
+    }
+
+    /// `first <= value <= last`
+    pub fn within(value: &Index, first: impl Into<Index>, last: impl Into<Index>) -> Cond {
+        Cond::le(first, value).and(Cond::le(value, last))
+    }
+
+    /// Lexicographic `a < b`, on as many positions as both have.
+    pub fn precedes(a: &[Index], b: &[Index]) -> Cond {
+        a.iter().zip(b).rev().fold(Cond::FALSE, |later, (a, b)| {
+            Cond::lt(a, b).or(Cond::equal(a, b).and(later))
+        })
+    }
+
+    pub fn all(conditions: impl IntoIterator<Item = Cond>) -> Cond {
+        Cond::join(conditions, true)
+    }
+
+    pub fn any(conditions: impl IntoIterator<Item = Cond>) -> Cond {
+        Cond::join(conditions, false)
+    }
+
+    fn join(conditions: impl IntoIterator<Item = Cond>, all: bool) -> Cond {
+        let mut members: Vec<Cond> = Vec::new();
+        for condition in conditions {
+            match (condition, all) {
+                (Cond::All(inner), true) | (Cond::Any(inner), false) => {
+                    inner.into_iter().for_each(|member| add_member(&mut members, member, all));
+                }
+                (Cond::All(inner) | Cond::Any(inner), _) if inner.is_empty() => {
+                    return (!all).into();
+                }
+                (member, _) => add_member(&mut members, member, all),
+            }
+        }
+        match (members.len(), all) {
+            (1, _) => members.remove(0),
+            (_, true) => Cond::All(members),
+            (_, false) => Cond::Any(members),
+        }
+    }
+
+    pub fn and(&self, other: impl Into<Cond>) -> Cond {
+        Cond::all([self.clone(), other.into()])
+    }
+
+    pub fn or(&self, other: impl Into<Cond>) -> Cond {
+        Cond::any([self.clone(), other.into()])
+    }
+
+    pub fn negated(&self) -> Cond {
+        match self {
+            Cond::NonNegative(index) => Cond::lt(index, 0),
+            Cond::Zero(index) => Cond::lt(index, 0).or(Cond::lt(0, index)),
+            Cond::All(members) => Cond::any(members.iter().map(Cond::negated)),
+            Cond::Any(members) => Cond::all(members.iter().map(Cond::negated)),
+        }
+    }
+
+    pub fn is_true(&self) -> bool {
+        matches!(self, Cond::All(members) if members.is_empty())
+    }
+
+    pub fn is_false(&self) -> bool {
+        matches!(self, Cond::Any(members) if members.is_empty())
+    }
+
+    pub fn conjuncts(&self) -> &[Cond] {
+        match self {
+            Cond::All(members) => members,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The conjunction of the conjuncts that `keep` accepts.
+    pub fn filter(&self, keep: impl Fn(&Cond) -> bool) -> Cond {
+        Cond::all(self.conjuncts().iter().filter(|member| keep(member)).cloned())
+    }
+
+    /// The polynomial of a single comparison.
+    pub fn index(&self) -> Option<&Index> {
+        match self {
+            Cond::NonNegative(index) | Cond::Zero(index) => Some(index),
+            _ => None,
+        }
+    }
+
+    /// The conjuncts that are comparisons, each as `index >= 0`.
+    pub fn inequalities(&self) -> Vec<Index> {
+        let sides = self.conjuncts().iter().flat_map(|member| match member {
+            Cond::NonNegative(index) => vec![index.clone()],
+            Cond::Zero(index) => vec![index.clone(), -index],
+            _ => Vec::new(),
+        });
+        sides.collect()
+    }
+
+    /// Whether some comparison within has a polynomial that passes `test`.
+    pub fn has(&self, test: &dyn Fn(&Index) -> bool) -> bool {
+        match self {
+            Cond::NonNegative(index) | Cond::Zero(index) => test(index),
+            Cond::All(members) | Cond::Any(members) => members.iter().any(|m| m.has(test)),
+        }
+    }
+
+    pub fn mentions(&self, kind: &dyn Fn(Var) -> bool) -> bool {
+        self.has(&|index| index.mentions(kind))
+    }
+
+    pub fn uses(&self, var: Var) -> bool {
+        self.mentions(&|v| v == var)
+    }
+
+    pub fn is_invariant(&self) -> bool {
+        !self.mentions(&|v| !v.is_param())
+    }
+
+    pub fn is_affine(&self) -> bool {
+        !self.has(&|index| !index.is_affine())
+    }
+
+    pub fn map(&self, f: &dyn Fn(&Index) -> Index) -> Cond {
+        match self {
+            Cond::NonNegative(index) => Cond::non_negative(f(index)),
+            Cond::Zero(index) => Cond::zero(f(index)),
+            Cond::All(members) => Cond::all(members.iter().map(|member| member.map(f))),
+            Cond::Any(members) => Cond::any(members.iter().map(|member| member.map(f))),
+        }
+    }
+
+    pub fn substitute(&self, value: &dyn Fn(Var) -> Option<Index>) -> Cond {
+        self.map(&|index| index.substitute(value))
+    }
+
+    pub fn replace(&self, var: Var, value: &Index) -> Cond {
+        self.map(&|index| index.replace(var, value))
+    }
+
+    pub fn evaluate(&self, value: &dyn Fn(Var) -> i64) -> bool {
+        match self {
+            Cond::NonNegative(index) => index.evaluate(value) >= 0,
+            Cond::Zero(index) => index.evaluate(value) == 0,
+            Cond::All(members) => members.iter().all(|member| member.evaluate(value)),
+            Cond::Any(members) => members.iter().any(|member| member.evaluate(value)),
+        }
+    }
+
+    /// The same condition with no minimum, maximum or selection left in it.
+    pub fn without_cases(&self) -> Cond {
+        let index = match self {
+            Cond::All(members) => return Cond::all(members.iter().map(Cond::without_cases)),
+            Cond::Any(members) => return Cond::any(members.iter().map(Cond::without_cases)),
+            Cond::NonNegative(index) | Cond::Zero(index) => index,
+        };
+        let Some(atom) = index.piecewise_atom() else { return self.clone() };
+        let (condition, then, otherwise) = atom.cases().expect("the atom is piecewise");
+        let with = |value: &Index| {
+            self.map(&|e| e.rewrite(&|a| (a == atom).then(|| value.clone()))).without_cases()
+        };
+        let (then, otherwise) = (with(then), with(otherwise));
+        // A bound on a minimum or maximum needs no case split, which keeps domains convex.
+        let sign = index.terms().iter().find(|t| t.0[..] == *std::slice::from_ref(atom));
+        let once = index.atoms().filter(|a| !matches!(a, Atom::Var(_))).count() == 1
+            || index.atoms().all(|a| !matches!(a, Atom::Div(_) | Atom::Select(_)))
+                && index.degree() == 1;
+        match (self, atom, sign) {
+            (Cond::NonNegative(_), Atom::Min(_) | Atom::Max(_), Some((_, sign))) if once => {
+                let both = matches!(atom, Atom::Min(_)) == (*sign > 0);
+                Cond::join([then, otherwise], both)
+            }
+            _ => {
+                let condition = condition.without_cases();
+                condition.and(then).or(condition.negated().and(otherwise))
+            }
+        }
+    }
+}
+
+/// Of two bounds on the same polynomial, a conjunction needs the tighter, a disjunction the looser.
+fn add_member(members: &mut Vec<Cond>, new: Cond, all: bool) {
+    for member in members.iter_mut() {
+        if let (Cond::NonNegative(old), Cond::NonNegative(bound)) = (&*member, &new)
+            && old.terms() == bound.terms()
+        {
+            if (bound.constant() < old.constant()) == all {
+                *member = new;
+            }
+            return;
+        }
+        if *member == new {
+            return;
+        }
+    }
+    members.push(new);
+}
+
+impl From<bool> for Cond {
+    fn from(value: bool) -> Cond {
+        if value { Cond::TRUE } else { Cond::FALSE }
+    }
+}
+
+impl From<&Cond> for Cond {
+    fn from(condition: &Cond) -> Cond {
+        condition.clone()
+    }
+}

@@ -1,0 +1,236 @@
+//! Typed expressions: what statements compute and how parameters get their values.
+
+use crate::{Access, Cond, Index, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
+pub enum Scalar {
+    Int(u32),
+    Float,
+    Double,
+    Pointer,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
+pub struct ExprId(pub usize);
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub struct Expr {
+    pub op: Op,
+    pub args: Vec<ExprId>,
+    pub ty: Scalar,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub enum Op {
+    /// The bits of a constant.
+    Constant(u64),
+    /// A value that the surrounding code computed.
+    Input(usize),
+    /// The value of a parameter, in its own type.
+    Param(usize),
+    /// Reads memory that the nest does not change, through the pointer in its first argument.
+    /// With a second argument, it does so only where that is true.
+    Peek,
+    /// A polynomial, truncated to the type.
+    Index(Index),
+    Test(Cond),
+    /// Reads a cell. With an argument, it does so only where that is true.
+    Load(Access),
+    /// An operator and LLVM's fast-math flags. One that has effects (see
+    /// [`Operator::has_effects`]) takes a last argument that says where it runs.
+    Apply(Operator, u32),
+}
+
+/// The pure operations of LLVM IR, under their names there.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub enum Operator {
+    Add,
+    Sub,
+    Mul,
+    SDiv,
+    UDiv,
+    SRem,
+    URem,
+    Shl,
+    LShr,
+    AShr,
+    And,
+    Or,
+    Xor,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FNeg,
+    Trunc,
+    ZExt,
+    SExt,
+    FPTrunc,
+    FPExt,
+    FPToSI,
+    FPToUI,
+    SIToFP,
+    UIToFP,
+    BitCast,
+    PtrToInt,
+    IntToPtr,
+    Freeze,
+    Select,
+    /// A pointer plus a number of bytes.
+    Offset,
+    ICmp(Predicate),
+    /// LLVM's code of the predicate: one bit each for equal, greater, less and unordered.
+    FCmp(u8),
+    /// An element-wise intrinsic, named without `llvm.` and types.
+    Intrinsic(String),
+    /// A function of libm, and the one error that it may leave in `errno`.
+    Library(String, Option<Errno>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub enum Predicate {
+    Eq,
+    Ne,
+    Ugt,
+    Uge,
+    Ult,
+    Ule,
+    Sgt,
+    Sge,
+    Slt,
+    Sle,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub enum Errno {
+    Domain,
+    Range,
+}
+
+/// An arena in which equal expressions have equal ids.
+#[derive(Clone, Default, Debug, Serialize, Deserialize)]
+#[serde(from = "Vec<Expr>", into = "Vec<Expr>")]
+pub struct Exprs {
+    nodes: Vec<Expr>,
+    ids: FxHashMap<Expr, ExprId>,
+}
+
+impl Scalar {
+    pub const BOOL: Scalar = Scalar::Int(1);
+    pub const INDEX: Scalar = Scalar::Int(64);
+
+    pub fn bits(self) -> u32 {
+        match self {
+            Scalar::Int(bits) => bits,
+            Scalar::Float => 32,
+            Scalar::Double | Scalar::Pointer => 64,
+        }
+    }
+
+    pub fn bytes(self) -> i64 {
+        self.bits().div_ceil(8).next_power_of_two().into()
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Scalar::Float | Scalar::Double)
+    }
+}
+
+impl Operator {
+    /// Whether running it where the source does not could trap or set `errno`.
+    pub fn has_effects(&self) -> bool {
+        use Operator::*;
+        matches!(self, SDiv | UDiv | SRem | URem | Library(..))
+    }
+
+    pub fn is_square_root(&self) -> bool {
+        matches!(self, Operator::Intrinsic(name) | Operator::Library(name, _)
+            if name == "sqrt" || name == "sqrtf")
+    }
+
+    pub fn is_multiply_add(&self) -> bool {
+        matches!(self, Operator::Intrinsic(name) if name == "fmuladd" || name == "fma")
+    }
+}
+
+impl Exprs {
+    pub fn add(&mut self, op: Op, args: Vec<ExprId>, ty: Scalar) -> ExprId {
+        let expr = Expr { op, args, ty };
+        *self.ids.entry(expr).or_insert_with_key(|expr| {
+            self.nodes.push(expr.clone());
+            ExprId(self.nodes.len() - 1)
+        })
+    }
+
+    pub fn apply(&mut self, operator: Operator, args: Vec<ExprId>, ty: Scalar) -> ExprId {
+        self.add(Op::Apply(operator, 0), args, ty)
+    }
+
+    pub fn constant(&mut self, bits: u64, ty: Scalar) -> ExprId {
+        self.add(Op::Constant(bits & (u64::MAX >> (64 - ty.bits()))), Vec::new(), ty)
+    }
+
+    /// Every expression under the roots once, arguments before their users.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<ExprId> {
+        let mut pending: Vec<ExprId> = roots.into_iter().collect();
+        let mut seen = FxHashSet::default();
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                pending.extend(&self[id].args);
+            }
+        }
+        let mut found: Vec<ExprId> = seen.into_iter().collect();
+        found.sort();
+        found
+    }
+
+    pub fn loads(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<&Access> {
+        self.reachable(roots).into_iter().filter_map(|id| self[id].access()).collect()
+    }
+
+    pub fn mentions(&self, root: ExprId, kind: &dyn Fn(Var) -> bool) -> bool {
+        self.reachable([root]).into_iter().any(|id| self[id].mentions(kind))
+    }
+}
+
+impl Expr {
+    pub fn access(&self) -> Option<&Access> {
+        match &self.op {
+            Op::Load(access) => Some(access),
+            _ => None,
+        }
+    }
+
+    /// Whether this node, its arguments aside, mentions a variable of the given kind.
+    pub fn mentions(&self, kind: &dyn Fn(Var) -> bool) -> bool {
+        match &self.op {
+            Op::Param(param) => kind(Var::Param(*param)),
+            Op::Index(index) => index.mentions(kind),
+            Op::Test(condition) => condition.mentions(kind),
+            Op::Load(access) => access.mentions(kind),
+            _ => false,
+        }
+    }
+}
+
+impl std::ops::Index<ExprId> for Exprs {
+    type Output = Expr;
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.nodes[id.0]
+    }
+}
+
+impl From<Vec<Expr>> for Exprs {
+    fn from(nodes: Vec<Expr>) -> Exprs {
+        let ids = nodes.iter().cloned().zip((0..).map(ExprId)).collect();
+        Exprs { nodes, ids }
+    }
+}
+
+impl From<Exprs> for Vec<Expr> {
+    fn from(exprs: Exprs) -> Vec<Expr> {
+        exprs.nodes
+    }
+}

@@ -1,0 +1,21 @@
+//! Loop nests ([`Scop`]) and the ways to run them ([`Plan`]). Knows neither LLVM nor isl.
+
+mod cond;
+mod expr;
+mod index;
+mod plan;
+mod scop;
+mod target;
+pub mod text;
+
+pub use cond::Cond;
+pub use expr::{Errno, Expr, ExprId, Exprs, Op, Operator, Predicate, Scalar};
+pub use index::{Atom, Index, Monomial, Var, gcd};
+pub use plan::{
+    Axis, Extent, Kept, Layout, Loop, Node, Origin, Pack, Part, Plan, Run, Shape, Step, Tile,
+};
+pub use scop::{
+    Access, Array, ArrayId, Assumption, Base, Check, Param, Region, Rows, Scop, Statement,
+    StatementId,
+};
+pub use target::Target;

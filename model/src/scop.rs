@@ -1,0 +1,187 @@
+//! A loop nest as statements over integer domains, and what must hold for that to be true.
+
+use crate::{Cond, ExprId, Exprs, Index, Scalar, Var};
+use serde::{Deserialize, Serialize};
+
+pub type ArrayId = usize;
+pub type StatementId = usize;
+
+#[derive(Clone, Default, Debug, Serialize, Deserialize)]
+pub struct Scop {
+    pub exprs: Exprs,
+    /// The types of the values that the surrounding code passes in.
+    pub inputs: Vec<Scalar>,
+    pub params: Vec<Param>,
+    pub arrays: Vec<Array>,
+    /// In source order.
+    pub statements: Vec<Statement>,
+    /// Checked in this order before the fast branch runs.
+    pub assumptions: Vec<Assumption>,
+    /// The affine, convex part of the assumptions, which planning may rely on.
+    pub context: Cond,
+}
+
+/// A value computed once, before the nest. In an [`Index`] it stands for its signed value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Param {
+    pub name: String,
+    pub value: ExprId,
+    /// Where the source computes it. Elsewhere that could trap, and the parameter is zero.
+    pub defined: Cond,
+    /// How many assumptions must have held before `defined` can be trusted.
+    pub after: usize,
+}
+
+/// Cells with different subscripts, or of different arrays, never overlap if one is written.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Array {
+    pub name: String,
+    pub element: Scalar,
+    pub base: Base,
+    /// In bytes, one per subscript, the smallest last. A temporary's come from the plan.
+    pub strides: Vec<Index>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub enum Base {
+    /// A pointer and a byte offset from it.
+    Pointer(ExprId, Index),
+    /// The first subscript picks a pointer from the table at this pointer and offset. The last
+    /// field is a byte offset within each row.
+    Rows(ExprId, Index, Index),
+    /// A scalar of the source, expanded along its loops.
+    Temporary,
+    /// A value used after the nest.
+    Result(usize),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub struct Access {
+    pub array: ArrayId,
+    /// Affine, except in arrays that are only read.
+    pub subscripts: Vec<Index>,
+}
+
+/// One write.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Statement {
+    /// A conjunction over parameters and `Var::Iter(0..depth)`.
+    pub domain: Cond,
+    /// The position among its siblings at each depth, so one longer than the depth.
+    pub order: Vec<usize>,
+    pub target: Access,
+    pub value: ExprId,
+    /// A condition on data, without which nothing is written.
+    pub when: Option<ExprId>,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Assumption {
+    /// What is assumed, in the user's terms.
+    pub claim: String,
+    pub check: Check,
+}
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub enum Check {
+    /// Fails too if evaluating it overflows.
+    Holds(Cond),
+    /// A boolean expression is true.
+    True(ExprId),
+    /// A boolean expression of `Var::Iter(0)` is true from the first value to the last.
+    Each(ExprId, Index, Index),
+    /// No written region overlaps another region.
+    Disjoint(Vec<Region>),
+}
+
+/// The bytes `start..end` from a pointer, or from each of several row pointers.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Region {
+    pub pointer: ExprId,
+    pub rows: Option<Rows>,
+    pub start: Index,
+    pub end: Index,
+    pub written: bool,
+}
+
+/// The pointers stored `first`, `first + stride`, ... `last` bytes into a table.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Rows {
+    pub first: Index,
+    pub last: Index,
+    pub stride: i64,
+}
+
+impl Default for Cond {
+    fn default() -> Cond {
+        Cond::TRUE
+    }
+}
+
+impl Scop {
+    pub fn reads(&self, statement: StatementId) -> Vec<&Access> {
+        self.exprs.loads(self.statements[statement].roots())
+    }
+
+    /// The write, then the reads.
+    pub fn accesses(&self, statement: StatementId) -> Vec<&Access> {
+        let mut accesses = self.reads(statement);
+        accesses.insert(0, &self.statements[statement].target);
+        accesses
+    }
+
+    pub fn is_temporary(&self, array: ArrayId) -> bool {
+        self.arrays[array].base == Base::Temporary
+    }
+
+    pub fn is_written(&self, array: ArrayId) -> bool {
+        self.statements.iter().any(|statement| statement.target.array == array)
+    }
+}
+
+impl Statement {
+    pub fn depth(&self) -> usize {
+        self.order.len() - 1
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = ExprId> + use<> {
+        std::iter::once(self.value).chain(self.when)
+    }
+
+    /// When an instance runs in the source: positions and iterators, interleaved.
+    pub fn time(&self, iterator: fn(usize) -> Var) -> Vec<Index> {
+        Statement::time_at(&self.order, iterator)
+    }
+
+    pub fn time_at(order: &[usize], iterator: fn(usize) -> Var) -> Vec<Index> {
+        let mut time = Vec::new();
+        for (depth, position) in order.iter().enumerate() {
+            time.extend([Index::from(*position as i64), iterator(depth).into()]);
+        }
+        time.pop();
+        time
+    }
+}
+
+impl Access {
+    pub fn new(array: ArrayId, subscripts: Vec<Index>) -> Access {
+        Access { array, subscripts }
+    }
+
+    pub fn mentions(&self, kind: &dyn Fn(Var) -> bool) -> bool {
+        self.subscripts.iter().any(|subscript| subscript.mentions(kind))
+    }
+
+    pub fn substitute(&self, value: &dyn Fn(Var) -> Option<Index>) -> Access {
+        Access::new(self.array, self.subscripts.iter().map(|s| s.substitute(value)).collect())
+    }
+
+    /// When both name the same cell.
+    pub fn meets(&self, other: &Access) -> Cond {
+        if self.array != other.array {
+            return Cond::FALSE;
+        }
+        Cond::all(self.subscripts.iter().zip(&other.subscripts).map(|(a, b)| Cond::equal(a, b)))
+    }
+}
