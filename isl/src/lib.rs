@@ -55,7 +55,8 @@ impl Context {
     fn integer(&self, value: *mut sys::isl_val) -> Result<i64, Error> {
         let value = Val::new(self, value)?;
         // SAFETY: both calls keep the live value.
-        let (whole, number) = unsafe { (sys::isl_val_is_int(value.0), sys::isl_val_get_d(value.0)) };
+        let (whole, number) =
+            unsafe { (sys::isl_val_is_int(value.0), sys::isl_val_get_d(value.0)) };
         if whole > 0 && number.abs() < 4e15 { Ok(number as i64) } else { Err(Error::Failed) }
     }
 }

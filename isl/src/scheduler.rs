@@ -53,7 +53,8 @@ pub fn outer_band(
         return Ok(Vec::new());
     }
     let members = context.size(unsafe { sys::isl_schedule_node_band_n_member(node.0) })?;
-    let band = Band::new(context, unsafe { sys::isl_schedule_node_band_get_partial_schedule(node.0) })?;
+    let band =
+        Band::new(context, unsafe { sys::isl_schedule_node_band_get_partial_schedule(node.0) })?;
     let member = |m| statements.iter().map(|(name, depth)| row(&band, m, name, *depth)).collect();
     (0..members).map(member).collect()
 }

@@ -48,7 +48,9 @@ impl<'m> Builder<'m> {
 
     pub fn set_location(&self, location: Option<Location<'m>>) {
         // SAFETY: see the module comment; null clears the location.
-        unsafe { LLVMSetCurrentDebugLocation2(self.raw, location.map_or(std::ptr::null_mut(), |l| l.0)) }
+        unsafe {
+            LLVMSetCurrentDebugLocation2(self.raw, location.map_or(std::ptr::null_mut(), |l| l.0))
+        }
     }
 
     pub fn int(&self, value: i64) -> Value<'m> {
@@ -56,7 +58,13 @@ impl<'m> Builder<'m> {
     }
 
     /// An operator on scalars or vectors. `ty` is the type of each lane of the result.
-    pub fn apply(&self, operator: &Operator, flags: u32, args: &[Value<'m>], ty: Scalar) -> Value<'m> {
+    pub fn apply(
+        &self,
+        operator: &Operator,
+        flags: u32,
+        args: &[Value<'m>],
+        ty: Scalar,
+    ) -> Value<'m> {
         let lanes = args.iter().map(|arg| arg.ty().lanes()).max().unwrap_or(1);
         let result = self.module.vector_type(ty, lanes);
         let (b, arg) = (self.raw, |n: usize| args[n].0);
@@ -85,7 +93,13 @@ impl<'m> Builder<'m> {
                 Operator::Library(name, _) => self.call_named(name, args, Some(ty)).0,
                 _ => match (to_llvm(BINARY, operator), to_llvm(CASTS, operator)) {
                     (Some(opcode), _) => LLVMBuildBinOp(b, opcode, arg(0), arg(1), UNNAMED),
-                    (_, cast) => LLVMBuildCast(b, cast.expect("the tables are whole"), arg(0), result.0, UNNAMED),
+                    (_, cast) => LLVMBuildCast(
+                        b,
+                        cast.expect("the tables are whole"),
+                        arg(0),
+                        result.0,
+                        UNNAMED,
+                    ),
                 },
             }
         };
@@ -112,14 +126,23 @@ impl<'m> Builder<'m> {
         let function = unsafe {
             let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
             assert!(id != 0, "no intrinsic {name}");
-            LLVMGetIntrinsicDeclaration(self.module.0, id, types.as_ptr().cast_mut().cast(), types.len())
+            LLVMGetIntrinsicDeclaration(
+                self.module.0,
+                id,
+                types.as_ptr().cast_mut().cast(),
+                types.len(),
+            )
         };
         self.call(Function::new(function), args)
     }
 
     pub fn call(&self, function: Function<'m>, args: &[Value<'m>]) -> Value<'m> {
         // SAFETY: see the module comment.
-        self.call_as(Type::new(unsafe { LLVMGlobalGetValueType(function.0) }), function.as_value(), args)
+        self.call_as(
+            Type::new(unsafe { LLVMGlobalGetValueType(function.0) }),
+            function.as_value(),
+            args,
+        )
     }
 
     /// Calls an external function, declaring it if the module has not.
@@ -128,11 +151,19 @@ impl<'m> Builder<'m> {
     }
 
     /// The same, where the arguments after the first `fixed` are passed as `...`.
-    pub fn call_variadic(&self, name: &str, args: &[Value<'m>], fixed: usize, result: Option<Scalar>) -> Value<'m> {
+    pub fn call_variadic(
+        &self,
+        name: &str,
+        args: &[Value<'m>],
+        fixed: usize,
+        result: Option<Scalar>,
+    ) -> Value<'m> {
         let types: Vec<_> = args[..fixed].iter().map(|arg| arg.ty()).collect();
         let ty = self.module.function_type(&types, result, fixed < args.len());
         // SAFETY: see the module comment.
-        let callee = unsafe { LLVMGetOrInsertFunction(self.module.0, name.as_ptr().cast(), name.len(), ty.0) };
+        let callee = unsafe {
+            LLVMGetOrInsertFunction(self.module.0, name.as_ptr().cast(), name.len(), ty.0)
+        };
         let call = self.call_as(ty, Value::new(callee), args);
         call.add_call_attribute("nounwind");
         call
@@ -155,7 +186,9 @@ impl<'m> Builder<'m> {
             return vector;
         }
         // SAFETY: see the module comment.
-        Value::new(unsafe { LLVMBuildExtractElement(self.raw, vector.0, self.int(lane).0, UNNAMED) })
+        Value::new(unsafe {
+            LLVMBuildExtractElement(self.raw, vector.0, self.int(lane).0, UNNAMED)
+        })
     }
 
     /// The vector of some scalars, or the only one.
@@ -186,8 +219,14 @@ impl<'m> Builder<'m> {
     }
 
     /// Picks lanes from two vectors of one type, laid end to end.
-    pub fn shuffle(&self, a: Value<'m>, b: Value<'m>, picks: impl Iterator<Item = i64>) -> Value<'m> {
-        let mut picks: Vec<_> = picks.map(|n| self.module.constant(n as u64, Scalar::Int(32)).0).collect();
+    pub fn shuffle(
+        &self,
+        a: Value<'m>,
+        b: Value<'m>,
+        picks: impl Iterator<Item = i64>,
+    ) -> Value<'m> {
+        let mut picks: Vec<_> =
+            picks.map(|n| self.module.constant(n as u64, Scalar::Int(32)).0).collect();
         // SAFETY: see the module comment.
         Value::new(unsafe {
             let picks = LLVMConstVector(picks.as_mut_ptr(), picks.len() as u32);
@@ -220,7 +259,11 @@ impl<'m> Builder<'m> {
         let builder = Builder::at_end(entry);
         // SAFETY: see the module comment; a null instruction means the end of the block.
         unsafe {
-            LLVMPositionBuilderBeforeDbgRecords(builder.raw, entry.0, LLVMGetFirstInstruction(entry.0));
+            LLVMPositionBuilderBeforeDbgRecords(
+                builder.raw,
+                entry.0,
+                LLVMGetFirstInstruction(entry.0),
+            );
             let ty = if count == 1 { ty.0 } else { LLVMArrayType2(ty.0, count as u64) };
             let slot = LLVMBuildAlloca(builder.raw, ty, UNNAMED);
             LLVMSetAlignment(slot, alignment);

@@ -129,7 +129,8 @@ impl<'m> Value<'m> {
         // SAFETY: see the module comment.
         unsafe {
             let entry = |n| {
-                let (block, value) = (LLVMGetIncomingBlock(self.0, n), LLVMGetIncomingValue(self.0, n));
+                let (block, value) =
+                    (LLVMGetIncomingBlock(self.0, n), LLVMGetIncomingValue(self.0, n));
                 (Block::new(block), Value::new(value))
             };
             (0..LLVMCountIncoming(self.0)).map(entry).collect()
@@ -185,10 +186,14 @@ impl Type<'_> {
         // SAFETY: see the module comment.
         unsafe {
             match LLVMGetTypeKind(self.0) {
-                LLVMIntegerTypeKind => Some(LLVMGetIntTypeWidth(self.0)).filter(|&b| b <= 64).map(Scalar::Int),
+                LLVMIntegerTypeKind => {
+                    Some(LLVMGetIntTypeWidth(self.0)).filter(|&b| b <= 64).map(Scalar::Int)
+                }
                 LLVMFloatTypeKind => Some(Scalar::Float),
                 LLVMDoubleTypeKind => Some(Scalar::Double),
-                LLVMPointerTypeKind if LLVMGetPointerAddressSpace(self.0) == 0 => Some(Scalar::Pointer),
+                LLVMPointerTypeKind if LLVMGetPointerAddressSpace(self.0) == 0 => {
+                    Some(Scalar::Pointer)
+                }
                 _ => None,
             }
         }
@@ -214,7 +219,11 @@ impl<'m> Analyses<'m> {
 
     pub fn pointer_bytes(&self) -> u32 {
         // SAFETY: see the module comment.
-        unsafe { llvm_sys::target::LLVMPointerSize(llvm_sys::target::LLVMGetModuleDataLayout(self.module.0)) }
+        unsafe {
+            llvm_sys::target::LLVMPointerSize(llvm_sys::target::LLVMGetModuleDataLayout(
+                self.module.0,
+            ))
+        }
     }
 }
 
@@ -224,7 +233,10 @@ pub(crate) fn attribute_kind(name: &str) -> u32 {
 }
 
 /// Walks one of LLVM's null-terminated lists.
-pub(crate) fn list<T>(first: *mut T, next: impl Fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
+pub(crate) fn list<T>(
+    first: *mut T,
+    next: impl Fn(*mut T) -> *mut T,
+) -> impl Iterator<Item = *mut T> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     successors(present(first), move |&item| present(next(item)))
 }

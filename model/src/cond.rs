@@ -50,9 +50,10 @@ impl Cond {
 
     /// Lexicographic `a < b`, on as many positions as both have.
     pub fn precedes(a: &[Index], b: &[Index]) -> Cond {
-        a.iter().zip(b).rev().fold(Cond::FALSE, |later, (a, b)| {
-            Cond::lt(a, b).or(Cond::equal(a, b).and(later))
-        })
+        a.iter()
+            .zip(b)
+            .rev()
+            .fold(Cond::FALSE, |later, (a, b)| Cond::lt(a, b).or(Cond::equal(a, b).and(later)))
     }
 
     pub fn all(conditions: impl IntoIterator<Item = Cond>) -> Cond {

@@ -28,8 +28,12 @@ impl Target {
         l2_bytes: 256 << 10,
         heap: true,
     };
-    pub const AVX2: Target =
-        Target { vector_bytes: 32, masked_bytes: Some(4), fused_multiply_add: true, ..Target::SSE2 };
+    pub const AVX2: Target = Target {
+        vector_bytes: 32,
+        masked_bytes: Some(4),
+        fused_multiply_add: true,
+        ..Target::SSE2
+    };
     pub const AVX512: Target = Target {
         vector_bytes: 64,
         vector_registers: 32,

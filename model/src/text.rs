@@ -63,7 +63,9 @@ impl Printer<'_> {
             Cond::NonNegative(index) => comparison(index, "<="),
             Cond::Zero(index) => comparison(index, "=="),
             Cond::All(members) => join(members.iter().map(|m| self.cond(m)), " && "),
-            Cond::Any(members) => format!("({})", join(members.iter().map(|m| self.cond(m)), " || ")),
+            Cond::Any(members) => {
+                format!("({})", join(members.iter().map(|m| self.cond(m)), " || "))
+            }
         }
     }
 
@@ -79,7 +81,9 @@ impl Printer<'_> {
     /// Shared subexpressions are printed at each use, so the depth is capped.
     fn expr_to_depth(self, id: ExprId, depth: usize) -> String {
         let Expr { op, args, ty } = &self.0.exprs[id];
-        let arg = |n: usize| if depth == 0 { "...".into() } else { self.expr_to_depth(args[n], depth - 1) };
+        let arg = |n: usize| {
+            if depth == 0 { "...".into() } else { self.expr_to_depth(args[n], depth - 1) }
+        };
         let operator = match op {
             Op::Constant(bits) => {
                 return match ty {
@@ -104,7 +108,11 @@ impl Printer<'_> {
             (Operator::Intrinsic(name) | Operator::Library(name, _), _) => {
                 format!("{name}({})", join((0..count).map(arg), ", "))
             }
-            _ => format!("{}({})", format!("{operator:?}").to_lowercase(), join((0..count).map(arg), ", ")),
+            _ => format!(
+                "{}({})",
+                format!("{operator:?}").to_lowercase(),
+                join((0..count).map(arg), ", ")
+            ),
         }
     }
 
@@ -118,7 +126,11 @@ impl Printer<'_> {
         let mut text = String::new();
         for array in self.0.arrays.iter().filter(|array| array.base != Base::Temporary) {
             let strides = join(array.strides.iter().map(|stride| self.index(stride)), ", ");
-            line(&mut text, 0, format!("array {}: {:?}, strides ({strides})", array.name, array.element));
+            line(
+                &mut text,
+                0,
+                format!("array {}: {:?}, strides ({strides})", array.name, array.element),
+            );
         }
         for (id, statement) in self.0.statements.iter().enumerate() {
             line(&mut text, 0, format!("S{id}: {}", self.statement(id)));
@@ -158,7 +170,8 @@ impl Printer<'_> {
             Node::Loop(inner) => {
                 let kind = if inner.parallel.is_false() { "for" } else { "parallel for" };
                 let (lower, upper) = (self.index(&inner.lower), self.index(&inner.upper));
-                let step = if inner.step == 1 { String::new() } else { format!(" step {}", inner.step) };
+                let step =
+                    if inner.step == 1 { String::new() } else { format!(" step {}", inner.step) };
                 block(format!("{kind} c{} = {lower} to {upper}{step}", inner.counter), &inner.body);
             }
             Node::If(condition, then, otherwise) => {
@@ -168,11 +181,19 @@ impl Printer<'_> {
                 }
             }
             Node::Buffer(array, layout, body) => {
-                line(text, indent, format!("local {}{}", self.0.arrays[*array].name, self.layout(layout)));
+                line(
+                    text,
+                    indent,
+                    format!("local {}{}", self.0.arrays[*array].name, self.layout(layout)),
+                );
                 self.node(body, indent, text);
             }
             Node::Pack(pack) => {
-                line(text, indent, format!("pack {} into {}", self.expr(pack.value), self.layout(&pack.layout)));
+                line(
+                    text,
+                    indent,
+                    format!("pack {} into {}", self.expr(pack.value), self.layout(&pack.layout)),
+                );
                 self.node(&pack.body, indent, text);
             }
             Node::Tile(tile) => {
@@ -184,7 +205,11 @@ impl Printer<'_> {
                 block(format!("in registers {cells}"), body);
             }
             Node::Run(Run { statement, iterators, mask }) => {
-                let mask = if mask.is_true() { String::new() } else { format!(" where {}", self.cond(mask)) };
+                let mask = if mask.is_true() {
+                    String::new()
+                } else {
+                    format!(" where {}", self.cond(mask))
+                };
                 line(text, indent, format!("S{statement}({}){mask}", self.indices(iterators)));
             }
         }

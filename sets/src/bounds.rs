@@ -61,15 +61,21 @@ impl Solver {
     }
 
     /// Bounds, in parameters, on a polynomial whose iterators are multiplied by parameters only.
-    pub fn polynomial_range(&self, value: &Index, set: &Cond, context: &Cond) -> Option<(Index, Index)> {
+    pub fn polynomial_range(
+        &self,
+        value: &Index,
+        set: &Cond,
+        context: &Cond,
+    ) -> Option<(Index, Index)> {
         let varying = value.part(|var| !var.is_param());
         let (mut lower, mut upper) = (value - &varying, value - &varying);
         for (stride, subscript) in by_stride(&varying)? {
             let (first, last) = self.range(&[(&subscript, set)], context, &Var::is_param)?;
             let (first, last) = (first * &stride, last * &stride);
-            let positive = stride.atoms().all(|atom| {
-                self.implies(context, &Cond::non_negative(atom.clone().into()))
-            }) && stride.constant() >= 0
+            let positive = stride
+                .atoms()
+                .all(|atom| self.implies(context, &Cond::non_negative(atom.clone().into())))
+                && stride.constant() >= 0
                 && stride.terms().iter().all(|term| term.1 > 0);
             lower = lower + if positive { first.clone() } else { first.least(&last) };
             upper = upper + if positive { last } else { first.greatest(&last) };
@@ -90,7 +96,8 @@ impl Solver {
         match claim.without_cases() {
             Cond::All(members) => Cond::all(members.iter().map(|member| everywhere(member, set))),
             Cond::Any(members) => {
-                let (affine, rest): (Vec<_>, Vec<_>) = members.into_iter().partition(Cond::is_affine);
+                let (affine, rest): (Vec<_>, Vec<_>) =
+                    members.into_iter().partition(Cond::is_affine);
                 let affine = Cond::any(affine);
                 let remaining = set.and(affine.negated());
                 if rest.is_empty() || self.all_empty(&[&remaining, context]) {
@@ -110,19 +117,8 @@ impl Solver {
 /// Writes a polynomial as a sum of `stride * subscript`, with strides in parameters, subscripts
 /// affine, and one subscript for all iterators whose strides are multiples of each other.
 fn by_stride(value: &Index) -> Option<Vec<(Index, Index)>> {
-    let mut factors: Vec<(&Atom, Index)> = Vec::new();
-    for (monomial, coefficient) in value.terms() {
-        let (varying, fixed): (Vec<_>, Vec<_>) =
-            monomial.iter().partition(|atom| atom.mentions(&|var| !var.is_param()));
-        let [atom] = varying[..] else { return None };
-        let factor = fixed.into_iter().fold(Index::from(*coefficient), |f, a| f * a.clone());
-        match factors.iter_mut().find(|entry| entry.0 == atom) {
-            Some(entry) => entry.1 = &entry.1 + factor,
-            None => factors.push((atom, factor)),
-        }
-    }
     let mut groups: Vec<(Index, Index)> = Vec::new();
-    for (atom, factor) in factors {
+    for (atom, factor) in slopes(value)? {
         let sign = factor.terms().first().map_or(factor.constant(), |term| term.1).signum();
         let scale = polynest_model::gcd(factor.content(), factor.constant()) * sign;
         let (stride, subscript) = (factor.div_exact(scale)?, Index::from(atom.clone()) * scale);
@@ -135,4 +131,20 @@ fn by_stride(value: &Index) -> Option<Vec<(Index, Index)>> {
         }
     }
     Some(groups)
+}
+
+/// The factor, in parameters, of each varying atom in a polynomial without fixed terms.
+pub fn slopes(value: &Index) -> Option<Vec<(&Atom, Index)>> {
+    let mut factors: Vec<(&Atom, Index)> = Vec::new();
+    for (monomial, coefficient) in value.terms() {
+        let (varying, fixed): (Vec<_>, Vec<_>) =
+            monomial.iter().partition(|atom| atom.mentions(&|var| !var.is_param()));
+        let [atom] = varying[..] else { return None };
+        let factor = fixed.into_iter().fold(Index::from(*coefficient), |f, a| f * a.clone());
+        match factors.iter_mut().find(|entry| entry.0 == atom) {
+            Some(entry) => entry.1 = &entry.1 + factor,
+            None => factors.push((atom, factor)),
+        }
+    }
+    Some(factors)
 }

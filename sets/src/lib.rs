@@ -6,6 +6,7 @@
 mod bounds;
 mod system;
 
+pub use bounds::slopes;
 pub use polynest_isl::Error;
 
 use polynest_isl::{BasicSet, Constraints, Context};
@@ -40,7 +41,10 @@ impl Solver {
     }
 
     /// Runs isl calls, unless an earlier one failed.
-    pub fn with_isl<'s, T>(&'s self, calls: impl FnOnce(&'s Context) -> Result<T, Error>) -> Option<T> {
+    pub fn with_isl<'s, T>(
+        &'s self,
+        calls: impl FnOnce(&'s Context) -> Result<T, Error>,
+    ) -> Option<T> {
         let result = self.status().and_then(|()| calls(&self.isl));
         result.map_err(|error| self.error.set(Some(error))).ok()
     }
@@ -121,7 +125,13 @@ impl Solver {
             let others = members.iter().map(|m| if all { m.clone() } else { m.negated() });
             let context = context.and(Cond::all(others));
             let member = match member.index() {
-                Some(_) if all => if self.implies(&context, &member) { Cond::TRUE } else { member },
+                Some(_) if all => {
+                    if self.implies(&context, &member) {
+                        Cond::TRUE
+                    } else {
+                        member
+                    }
+                }
                 _ => self.simplify(&member, &context),
             };
             members.insert(n, member);
@@ -238,7 +248,9 @@ impl Solver {
         let system = System::new(piece.iter().copied(), &|_| false);
         let rest = match system.reduce() {
             None => return true,
-            Some(rest) if rest.equalities.is_empty() && rest.inequalities.is_empty() => return false,
+            Some(rest) if rest.equalities.is_empty() && rest.inequalities.is_empty() => {
+                return false;
+            }
             Some(rest) => rest,
         };
         *self.answers.borrow_mut().entry(rest).or_insert_with_key(|rest| {

@@ -35,7 +35,11 @@ impl System {
 
     /// Other constraints over the same columns.
     pub fn with_rows(&self, members: &[Cond]) -> System {
-        System { columns: self.columns.clone(), kept: self.kept, rows: self.rows_of(members.iter()) }
+        System {
+            columns: self.columns.clone(),
+            kept: self.kept,
+            rows: self.rows_of(members.iter()),
+        }
     }
 
     pub fn to_isl<'c>(&self, isl: &'c Context) -> Result<BasicSet<'c>, Error> {
@@ -110,9 +114,11 @@ fn eliminate(mut rows: Constraints, first: usize) -> Option<Constraints> {
         if !normalize(&mut rows)? {
             return Some(rows);
         }
-        let pivot = rows.equalities.iter().enumerate().find_map(|(r, row)| {
-            Some((r, columns.clone().find(|&c| row[c].abs() == 1)?))
-        });
+        let pivot = rows
+            .equalities
+            .iter()
+            .enumerate()
+            .find_map(|(r, row)| Some((r, columns.clone().find(|&c| row[c].abs() == 1)?)));
         if let Some((r, c)) = pivot {
             let pivot = rows.equalities.swap_remove(r);
             for row in rows.equalities.iter_mut().chain(&mut rows.inequalities) {
@@ -130,7 +136,9 @@ fn eliminate(mut rows: Constraints, first: usize) -> Option<Constraints> {
             rows.inequalities.into_iter().partition(|row| row[c] != 0);
         for lower in bounds.iter().filter(|row| row[c] > 0) {
             for upper in bounds.iter().filter(|row| row[c] < 0) {
-                rest.push(lower.iter().zip(upper).map(|(l, u)| u * lower[c] - l * upper[c]).collect());
+                rest.push(
+                    lower.iter().zip(upper).map(|(l, u)| u * lower[c] - l * upper[c]).collect(),
+                );
             }
         }
         rows.inequalities = rest;

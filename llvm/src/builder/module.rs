@@ -39,11 +39,22 @@ impl<'m> Module<'m> {
         if lanes == 1 { ty } else { Type::new(unsafe { LLVMVectorType(ty.0, lanes as u32) }) }
     }
 
-    pub(crate) fn function_type(self, args: &[Type<'m>], result: Option<Scalar>, variadic: bool) -> Type<'m> {
+    pub(crate) fn function_type(
+        self,
+        args: &[Type<'m>],
+        result: Option<Scalar>,
+        variadic: bool,
+    ) -> Type<'m> {
         // SAFETY: see the parent module; a handle is its raw pointer.
         Type::new(unsafe {
-            let result = result.map_or(LLVMVoidTypeInContext(self.context()), |ty| self.scalar_type(ty).0);
-            LLVMFunctionType(result, args.as_ptr().cast_mut().cast(), args.len() as u32, variadic.into())
+            let result =
+                result.map_or(LLVMVoidTypeInContext(self.context()), |ty| self.scalar_type(ty).0);
+            LLVMFunctionType(
+                result,
+                args.as_ptr().cast_mut().cast(),
+                args.len() as u32,
+                variadic.into(),
+            )
         })
     }
 
@@ -77,15 +88,18 @@ impl<'m> Module<'m> {
         let context = self.context();
         // SAFETY: see the parent module.
         unsafe {
-            let text = |text: String| LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len());
+            let text =
+                |text: String| LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len());
             let node = |fields: &[LLVMMetadataRef]| {
                 LLVMMDNodeInContext2(context, fields.as_ptr().cast_mut(), fields.len())
             };
             let domain = node(&[text(name.into())]);
-            let scopes: Vec<_> = (0..count).map(|n| node(&[text(format!("{name}.{n}")), domain])).collect();
+            let scopes: Vec<_> =
+                (0..count).map(|n| node(&[text(format!("{name}.{n}")), domain])).collect();
             let lists = |n: usize| {
                 let others = [&scopes[..n], &scopes[n + 1..]].concat();
-                [node(&scopes[n..=n]), node(&others)].map(|l| Value::new(LLVMMetadataAsValue(context, l)))
+                [node(&scopes[n..=n]), node(&others)]
+                    .map(|l| Value::new(LLVMMetadataAsValue(context, l)))
             };
             (0..count).map(lists).collect()
         }
@@ -94,21 +108,33 @@ impl<'m> Module<'m> {
 
 impl<'m> Function<'m> {
     /// A new internal function with this one's target and other string attributes.
-    pub fn add_helper(self, suffix: &str, args: &[Type<'m>], result: Option<Scalar>) -> Function<'m> {
+    pub fn add_helper(
+        self,
+        suffix: &str,
+        args: &[Type<'m>],
+        result: Option<Scalar>,
+    ) -> Function<'m> {
         let name = format!("{}.{suffix}", self.name());
         // SAFETY: see the parent module; the buffer has the right length.
         unsafe {
             let module = Module::new(LLVMGetGlobalParent(self.0));
-            let helper = LLVMAddFunction(module.0, c"".as_ptr(), module.function_type(args, result, false).0);
+            let helper = LLVMAddFunction(
+                module.0,
+                c"".as_ptr(),
+                module.function_type(args, result, false).0,
+            );
             LLVMSetValueName2(helper, name.as_ptr().cast(), name.len());
             LLVMSetLinkage(helper, LLVMLinkage::LLVMInternalLinkage);
             let count = LLVMGetAttributeCountAtIndex(self.0, LLVMAttributeFunctionIndex);
             let mut attributes = vec![std::ptr::null_mut(); count as usize];
             LLVMGetAttributesAtIndex(self.0, LLVMAttributeFunctionIndex, attributes.as_mut_ptr());
-            let inherited = ["uwtable", "noredzone", "null_pointer_is_valid", "fn_ret_thunk_extern"];
+            let inherited =
+                ["uwtable", "noredzone", "null_pointer_is_valid", "fn_ret_thunk_extern"];
             let inherited = inherited.map(attribute_kind);
             for attribute in attributes {
-                if LLVMIsStringAttribute(attribute) != 0 || inherited.contains(&LLVMGetEnumAttributeKind(attribute)) {
+                if LLVMIsStringAttribute(attribute) != 0
+                    || inherited.contains(&LLVMGetEnumAttributeKind(attribute))
+                {
                     LLVMAddAttributeAtIndex(helper, LLVMAttributeFunctionIndex, attribute);
                 }
             }
@@ -127,12 +153,20 @@ impl<'m> Function<'m> {
 
     pub fn append_block(self) -> Block<'m> {
         // SAFETY: see the parent module.
-        Block::new(unsafe { LLVMAppendBasicBlockInContext(self.as_value().context(), self.0, c"".as_ptr()) })
+        Block::new(unsafe {
+            LLVMAppendBasicBlockInContext(self.as_value().context(), self.0, c"".as_ptr())
+        })
     }
 
     pub fn add_attribute(self, name: &str) {
         // SAFETY: see the parent module.
-        unsafe { LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, self.as_value().attribute(name)) }
+        unsafe {
+            LLVMAddAttributeAtIndex(
+                self.0,
+                LLVMAttributeFunctionIndex,
+                self.as_value().attribute(name),
+            )
+        }
     }
 
     /// Removes a built-in attribute from the function, and from the calls of it.
@@ -150,13 +184,17 @@ impl<'m> Function<'m> {
     /// The calls that name this function, as their callee or as an argument.
     pub fn calls(self) -> Vec<Value<'m>> {
         // SAFETY: see the parent module.
-        let is_call = |user: &Value| unsafe { !LLVMIsACallInst(user.0).is_null() || !LLVMIsAInvokeInst(user.0).is_null() };
+        let is_call = |user: &Value| unsafe {
+            !LLVMIsACallInst(user.0).is_null() || !LLVMIsAInvokeInst(user.0).is_null()
+        };
         self.as_value().users().into_iter().filter(is_call).collect()
     }
 
     pub fn is_valid(self) -> bool {
         // SAFETY: see the parent module.
-        unsafe { LLVMVerifyFunction(self.0, LLVMVerifierFailureAction::LLVMReturnStatusAction) == 0 }
+        unsafe {
+            LLVMVerifyFunction(self.0, LLVMVerifierFailureAction::LLVMReturnStatusAction) == 0
+        }
     }
 
     /// Frees a function that nothing uses. Use no handle to it or into it afterwards.
@@ -217,7 +255,9 @@ impl<'m> Value<'m> {
         let context = self.context();
         // SAFETY: see the parent module.
         unsafe {
-            let weight = |w: u32| LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), w.into(), 0));
+            let weight = |w: u32| {
+                LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), w.into(), 0))
+            };
             let name = LLVMMDStringInContext2(context, NAME.as_ptr().cast(), NAME.len());
             let mut fields = [name, weight(weights[0]), weight(weights[1])];
             let node = LLVMMDNodeInContext2(context, fields.as_mut_ptr(), fields.len());
@@ -227,7 +267,9 @@ impl<'m> Value<'m> {
 
     pub(super) fn add_call_attribute(self, name: &str) {
         // SAFETY: see the parent module; the builder passes only calls.
-        unsafe { LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, self.attribute(name)) }
+        unsafe {
+            LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, self.attribute(name))
+        }
     }
 
     fn attribute(self, name: &str) -> LLVMAttributeRef {

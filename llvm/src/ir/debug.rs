@@ -47,10 +47,12 @@ impl<'m> Value<'m> {
     pub fn loop_properties(self) -> Vec<(String, Option<u64>)> {
         // SAFETY: see the parent module.
         unsafe {
-            let node = self.block().map(|_| LLVMGetMetadata(self.0, self.metadata_kind("llvm.loop")));
+            let node =
+                self.block().map(|_| LLVMGetMetadata(self.0, self.metadata_kind("llvm.loop")));
             let property = |node: LLVMValueRef| {
                 let fields = operands(node);
-                let value = fields.get(1).filter(|v| !v.is_null() && !LLVMIsAConstantInt(**v).is_null());
+                let value =
+                    fields.get(1).filter(|v| !v.is_null() && !LLVMIsAConstantInt(**v).is_null());
                 Some((string(*fields.first()?)?, value.map(|v| LLVMConstIntGetZExtValue(*v))))
             };
             node.map_or(Vec::new(), operands).into_iter().skip(1).filter_map(property).collect()
@@ -62,15 +64,23 @@ impl<'m> Value<'m> {
         assert!(self.block().is_some());
         // SAFETY: see the parent module; the temporary node is replaced, which frees it.
         unsafe {
-            let (context, kind) = (LLVMGetTypeContext(self.ty().0), self.metadata_kind("llvm.loop"));
+            let (context, kind) =
+                (LLVMGetTypeContext(self.ty().0), self.metadata_kind("llvm.loop"));
             let itself = LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0);
             let old = operands(LLVMGetMetadata(self.0, kind));
             let mut fields = vec![itself];
-            fields.extend(old.iter().skip(1).filter(|f| !f.is_null()).map(|&f| LLVMValueAsMetadata(f)));
+            fields.extend(
+                old.iter().skip(1).filter(|f| !f.is_null()).map(|&f| LLVMValueAsMetadata(f)),
+            );
             for &(name, valued) in properties {
                 let one = LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), 1, 0));
-                let mut pair = [LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()), one];
-                fields.push(LLVMMDNodeInContext2(context, pair.as_mut_ptr(), 1 + usize::from(valued)));
+                let mut pair =
+                    [LLVMMDStringInContext2(context, name.as_ptr().cast(), name.len()), one];
+                fields.push(LLVMMDNodeInContext2(
+                    context,
+                    pair.as_mut_ptr(),
+                    1 + usize::from(valued),
+                ));
             }
             // The value tracks the node, which replacing its first field makes distinct.
             let node = LLVMMDNodeInContext2(context, fields.as_mut_ptr(), fields.len());
@@ -100,12 +110,15 @@ impl<'m> Function<'m> {
             }
             let context = LLVMGetTypeContext(self.as_value().ty().0);
             for instruction in self.blocks().into_iter().flat_map(|block| block.instructions()) {
-                for record in list(polynest_first_debug_record(instruction.0), |r| LLVMGetNextDbgRecord(r)) {
+                for record in
+                    list(polynest_first_debug_record(instruction.0), |r| LLVMGetNextDbgRecord(r))
+                {
                     if LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel {
                         continue;
                     }
                     let value = LLVMDbgVariableRecordGetValue(record, 0);
-                    let variable = LLVMMetadataAsValue(context, LLVMDbgVariableRecordGetVariable(record));
+                    let variable =
+                        LLVMMetadataAsValue(context, LLVMDbgVariableRecordGetVariable(record));
                     let name = operands(variable).get(1).and_then(|&name| string(name));
                     if let Some(name) = name.filter(|_| !value.is_null()) {
                         names.entry(Value::new(value)).or_insert(name);

@@ -20,16 +20,32 @@ pub enum Kind<'m> {
     /// A pointer, plus indices times sizes, plus a constant, in bytes.
     Offset(Value<'m>, Vec<(Value<'m>, i64)>, i64),
     Load(Value<'m>),
-    Store { value: Value<'m>, pointer: Value<'m> },
-    Fill { pointer: Value<'m>, byte: Value<'m>, length: Value<'m> },
+    Store {
+        value: Value<'m>,
+        pointer: Value<'m>,
+    },
+    Fill {
+        pointer: Value<'m>,
+        byte: Value<'m>,
+        length: Value<'m>,
+    },
     /// Between ranges that do not overlap.
-    Copy { to: Value<'m>, from: Value<'m>, length: Value<'m> },
+    Copy {
+        to: Value<'m>,
+        from: Value<'m>,
+        length: Value<'m>,
+    },
     /// The start or end of the lifetime of a stack slot.
     Lifetime(Value<'m>),
     /// Has no effect on what the program computes.
     Hint,
     /// `pure` if it touches no memory, not even `errno`, and `builtin` unless that is forbidden.
-    Call { name: String, arguments: Vec<Value<'m>>, pure: bool, builtin: bool },
+    Call {
+        name: String,
+        arguments: Vec<Value<'m>>,
+        pure: bool,
+        builtin: bool,
+    },
     Jump(Block<'m>),
     Branch(Value<'m>, Block<'m>, Block<'m>),
     /// The value, its cases, and the default.
@@ -64,7 +80,8 @@ impl<'m> Analyses<'m> {
                 return self.constant(value);
             }
             let operands = value.operands();
-            let flags = if LLVMCanValueUseFastMathFlags(raw) != 0 { LLVMGetFastMathFlags(raw) } else { 0 };
+            let flags =
+                if LLVMCanValueUseFastMathFlags(raw) != 0 { LLVMGetFastMathFlags(raw) } else { 0 };
             let apply = |operator| Kind::Apply(operator, flags, operands.clone());
             let successor = |n| Block::new(LLVMGetSuccessor(raw, n));
             let ordered = || {
@@ -73,6 +90,11 @@ impl<'m> Analyses<'m> {
             };
             match LLVMGetInstructionOpcode(raw) {
                 LLVMPHI => Kind::Phi,
+                LLVMOr
+                    if LLVMGetIsDisjoint(raw) != 0 && value.ty().scalar() != Some(Scalar::BOOL) =>
+                {
+                    apply(Operator::Add)
+                }
                 LLVMFNeg => apply(Operator::FNeg),
                 LLVMSelect => apply(Operator::Select),
                 LLVMFreeze => apply(Operator::Freeze),
@@ -86,13 +108,17 @@ impl<'m> Analyses<'m> {
                 LLVMStore => Kind::Store { value: operands[0], pointer: operands[1] },
                 LLVMCall | LLVMInvoke => self.call(value, operands, flags),
                 LLVMBr if LLVMIsConditional(raw) == 0 => Kind::Jump(successor(0)),
-                LLVMBr => Kind::Branch(Value::new(LLVMGetCondition(raw)), successor(0), successor(1)),
+                LLVMBr => {
+                    Kind::Branch(Value::new(LLVMGetCondition(raw)), successor(0), successor(1))
+                }
                 LLVMSwitch => {
                     let case = |n| (Value::new(LLVMGetSwitchCaseValue(raw, n)), successor(n));
                     let cases = (1..LLVMGetNumSuccessors(raw)).map(case).collect();
                     Kind::Switch(operands[0], cases, successor(0))
                 }
-                opcode => to_model(BINARY, opcode).or(to_model(CASTS, opcode)).map_or(Kind::Other, apply),
+                opcode => {
+                    to_model(BINARY, opcode).or(to_model(CASTS, opcode)).map_or(Kind::Other, apply)
+                }
             }
         }
     }
@@ -108,7 +134,9 @@ impl<'m> Analyses<'m> {
             } else if !LLVMIsAConstantFP(raw).is_null() && ty != Scalar::Pointer {
                 let integer = LLVMIntTypeInContext(LLVMGetModuleContext(self.module.0), ty.bits());
                 self.constant(Value::new(LLVMConstBitCast(raw, integer)))
-            } else if !LLVMIsAConstantExpr(raw).is_null() && LLVMGetConstOpcode(raw) == LLVMGetElementPtr {
+            } else if !LLVMIsAConstantExpr(raw).is_null()
+                && LLVMGetConstOpcode(raw) == LLVMGetElementPtr
+            {
                 self.offset(value).unwrap_or(Kind::Opaque)
             } else {
                 Kind::Opaque
@@ -130,7 +158,8 @@ impl<'m> Analyses<'m> {
                     _ if position == 0 => {}
                     LLVMStructTypeKind => {
                         let field = LLVMConstIntGetZExtValue(index.0) as u32;
-                        constant = constant.wrapping_add(LLVMOffsetOfElement(layout, ty, field) as i64);
+                        constant =
+                            constant.wrapping_add(LLVMOffsetOfElement(layout, ty, field) as i64);
                         ty = LLVMStructGetTypeAtIndex(ty, field);
                         continue;
                     }
@@ -150,10 +179,15 @@ impl<'m> Analyses<'m> {
         let (callee, pure, builtin) = unsafe {
             arguments.truncate(LLVMGetNumArgOperands(call.0) as usize);
             let forbidden = super::attribute_kind("nobuiltin");
-            let forbidden = LLVMGetCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, forbidden);
+            let forbidden =
+                LLVMGetCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, forbidden);
             let callee = LLVMIsAFunction(LLVMGetCalledValue(call.0));
             let builtin = LLVMGetInstructionOpcode(call.0) == LLVMCall && forbidden.is_null();
-            (callee, polynest_call_is_pure(call.0), builtin && !callee.is_null() && LLVMIsDeclaration(callee) != 0)
+            (
+                callee,
+                polynest_call_is_pure(call.0),
+                builtin && !callee.is_null() && LLVMIsDeclaration(callee) != 0,
+            )
         };
         let name = if callee.is_null() { String::new() } else { Value::new(callee).name() };
         // Drops the suffixes that name types, which unlike words hold a digit after one letter.
@@ -162,7 +196,9 @@ impl<'m> Analyses<'m> {
         let intrinsic = intrinsic.split('.').filter(is_word).collect::<Vec<_>>().join(".");
         let is_plain = |flag: Value<'m>| matches!(self.kind(flag), Kind::Constant(0));
         match (intrinsic.as_str(), &arguments[..]) {
-            (word, _) if ELEMENTWISE.contains(&word) => Kind::Apply(Operator::Intrinsic(intrinsic), flags, arguments),
+            (word, _) if ELEMENTWISE.contains(&word) => {
+                Kind::Apply(Operator::Intrinsic(intrinsic), flags, arguments)
+            }
             (word, &[operand, _]) if ELEMENTWISE_WITH_FLAG.contains(&word) => {
                 Kind::Apply(Operator::Intrinsic(intrinsic), 0, vec![operand])
             }
@@ -170,7 +206,9 @@ impl<'m> Analyses<'m> {
             ("memset", &[pointer, byte, length, _]) => Kind::Fill { pointer, byte, length },
             ("memcpy", &[to, from, length, _]) => Kind::Copy { to, from, length },
             ("lifetime.start" | "lifetime.end", &[.., slot]) => Kind::Lifetime(slot),
-            ("assume" | "experimental.noalias.scope.decl" | "prefetch" | "donothing", _) => Kind::Hint,
+            ("assume" | "experimental.noalias.scope.decl" | "prefetch" | "donothing", _) => {
+                Kind::Hint
+            }
             _ => Kind::Call { name, arguments, pure, builtin },
         }
     }

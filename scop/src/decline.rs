@@ -1,0 +1,124 @@
+//! Why a nest has no model, in words that a programmer can act on.
+
+use polynest_llvm::{Location, Value};
+use std::fmt;
+
+pub struct Decline<'m> {
+    pub reason: Reason,
+    /// The instruction at fault.
+    pub at: Option<Value<'m>>,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub enum Reason {
+    Call(String),
+    Ordered,
+    Type,
+    Instruction,
+    ControlFlow,
+    TripCount,
+    DataExit,
+    WriteAddress(String),
+    ReadAddress(String),
+    Layout(String),
+    BlockSize,
+    Errno,
+    NeverValid(String),
+    NoWrites,
+    /// What there is too much of, and the option that sets the limit.
+    Limit(&'static str, &'static str),
+}
+
+impl Reason {
+    /// Its name in optimization records.
+    pub fn name(&self) -> String {
+        format!("{self:?}").chars().take_while(char::is_ascii_alphabetic).collect()
+    }
+
+    pub fn at(self, at: Value<'_>) -> Decline<'_> {
+        Decline { reason: self, at: Some(at) }
+    }
+}
+
+impl From<Reason> for Decline<'_> {
+    fn from(reason: Reason) -> Self {
+        Decline { reason, at: None }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Reason::Call(name) if name.is_empty() => {
+                write!(f, "it calls through a pointer or runs assembly; call the function directly")
+            }
+            Reason::Call(name) => write!(
+                f,
+                "it calls '{name}', which may have side effects; move the call out of the loops, \
+                 or let it be inlined"
+            ),
+            Reason::Ordered => {
+                write!(f, "it has a volatile or atomic access, whose order must stay")
+            }
+            Reason::Type => write!(
+                f,
+                "it works on vectors, aggregates or numbers other than float, double and integers \
+                 of up to 64 bits"
+            ),
+            Reason::Instruction => write!(f, "it has an instruction that the model lacks"),
+            Reason::ControlFlow => {
+                write!(f, "its control flow is too irregular; simplify jumps and conditions")
+            }
+            Reason::TripCount => write!(
+                f,
+                "a trip count is not a linear function of sizes and outer counters; use a counter \
+                 with a constant step, and keep its bound in a local variable"
+            ),
+            Reason::DataExit => write!(
+                f,
+                "it may stop early, depending on data; check the data in a loop of its own"
+            ),
+            Reason::WriteAddress(name) => write!(
+                f,
+                "a write to {name} has a subscript that is not linear in the loop counters"
+            ),
+            Reason::ReadAddress(name) => write!(
+                f,
+                "{name} is read at a place that depends on data, and may overlap an array that is written"
+            ),
+            Reason::Layout(name) => write!(
+                f,
+                "{name} is accessed with shapes or element sizes that do not fit one array"
+            ),
+            Reason::BlockSize => write!(
+                f,
+                "it fills or copies memory by a length that is not linear in sizes and counters"
+            ),
+            Reason::Errno => write!(
+                f,
+                "its mathematical functions may set errno to different values, so their order must \
+                 stay; compile with -fno-math-errno"
+            ),
+            Reason::NeverValid(claim) => {
+                write!(f, "it would have to assume that {claim}, which is never so")
+            }
+            Reason::NoWrites => write!(f, "it computes nothing"),
+            Reason::Limit(what, option) => {
+                write!(f, "it is past the limit on {what} (option '{option}')")
+            }
+        }
+    }
+}
+
+/// The position in the user's own code: the innermost one that is not in a system library.
+pub fn user_location(location: Location<'_>) -> Location<'_> {
+    const LIBRARIES: [&str; 5] =
+        ["/usr/include/", "/usr/lib/", "/include/c++/", "/rustc/", "/rustlib/"];
+    let is_users = |at: &Location| {
+        let file = at.file();
+        at.line() != 0
+            && !file.starts_with("library/")
+            && !LIBRARIES.iter().any(|path| file.contains(path))
+    };
+    std::iter::successors(Some(location), |at| at.inlined_at()).find(is_users).unwrap_or(location)
+}

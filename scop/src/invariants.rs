@@ -1,0 +1,145 @@
+//! The values that are fixed while a nest runs: inputs, parameters, and their names.
+
+use polynest_llvm::Value;
+use polynest_model::*;
+use rustc_hash::FxHashMap;
+use std::collections::HashMap;
+
+pub struct Invariants<'a, 'm> {
+    /// Only its expressions, inputs and parameters are filled in.
+    pub scop: Scop,
+    pub inputs: Vec<Value<'m>>,
+    params: FxHashMap<ExprId, usize>,
+    labels: FxHashMap<ExprId, String>,
+    names: &'a HashMap<Value<'m>, String>,
+}
+
+impl<'a, 'm> Invariants<'a, 'm> {
+    pub fn new(names: &'a HashMap<Value<'m>, String>) -> Self {
+        let (params, labels) = Default::default();
+        Invariants { scop: Scop::default(), inputs: Vec::new(), params, labels, names }
+    }
+
+    pub fn input(&mut self, value: Value<'m>, ty: Scalar) -> ExprId {
+        let position = self.inputs.iter().position(|&input| input == value).unwrap_or_else(|| {
+            self.inputs.push(value);
+            self.scop.inputs.push(ty);
+            self.inputs.len() - 1
+        });
+        let input = self.scop.exprs.add(Op::Input(position), Vec::new(), ty);
+        self.label(input, value);
+        input
+    }
+
+    /// Notes the source name of an expression, if `value` has one.
+    pub fn label(&mut self, expr: ExprId, value: Value<'m>) {
+        let global =
+            || Some(value.name()).filter(|name| value.block().is_none() && !name.is_empty());
+        let argument = || value.argument_position().map(|n| format!("arg{}", n + 1));
+        if let Some(name) = self.names.get(&value).cloned().or_else(global).or_else(argument) {
+            self.labels.entry(expr).or_insert(name);
+        }
+    }
+
+    /// The source name of an expression, or of the object that it was loaded from.
+    pub fn name(&self, expr: ExprId) -> Option<String> {
+        let Expr { op, args, .. } = &self.scop.exprs[expr];
+        self.labels.get(&expr).cloned().or_else(|| match op {
+            Op::Param(param) => self.name(self.scop.params[*param].value),
+            Op::Peek | Op::Apply(Operator::Offset, _) => self.name(args[0]),
+            _ => None,
+        })
+    }
+
+    /// The parameter that holds an expression's value.
+    pub fn param(&mut self, expr: ExprId) -> usize {
+        if let Op::Param(param) = self.scop.exprs[expr].op {
+            return param;
+        }
+        if let Some(&param) = self.params.get(&expr) {
+            return param;
+        }
+        let param = self.scop.params.len();
+        let name = match self.labels.get(&expr) {
+            Some(name) if self.scop.params.iter().all(|other| other.name != *name) => name.clone(),
+            _ => format!("p{param}"),
+        };
+        self.scop.params.push(Param { name, value: expr, defined: Cond::TRUE, after: 0 });
+        self.params.insert(expr, param);
+        param
+    }
+
+    /// An expression's signed value, or the address in a pointer.
+    pub fn index(&mut self, expr: ExprId) -> Index {
+        match self.scop.exprs[expr] {
+            Expr { op: Op::Constant(bits), ty, .. } => sign_extend(bits as i64, ty.bits()).into(),
+            _ => Var::Param(self.param(expr)).into(),
+        }
+    }
+
+    pub fn of_index(&mut self, index: &Index, ty: Scalar) -> ExprId {
+        match index.as_constant() {
+            Some(constant) => self.scop.exprs.constant(constant as u64, ty),
+            None => self.scop.exprs.add(Op::Index(index.clone()), Vec::new(), ty),
+        }
+    }
+
+    pub fn offset(&mut self, pointer: ExprId, bytes: &Index) -> ExprId {
+        if bytes.is_zero() {
+            return pointer;
+        }
+        let bytes = self.of_index(bytes, Scalar::INDEX);
+        self.scop.exprs.apply(Operator::Offset, vec![pointer, bytes], Scalar::Pointer)
+    }
+
+    pub fn peek(&mut self, pointer: ExprId, bytes: &Index, ty: Scalar) -> ExprId {
+        let address = self.offset(pointer, bytes);
+        self.scop.exprs.add(Op::Peek, vec![address], ty)
+    }
+
+    /// The distance in bytes from one pointer to another.
+    pub fn distance(&mut self, from: ExprId, to: ExprId) -> ExprId {
+        let exprs = &mut self.scop.exprs;
+        let args = [to, from].map(|p| exprs.apply(Operator::PtrToInt, vec![p], Scalar::INDEX));
+        exprs.apply(Operator::Sub, args.into(), Scalar::INDEX)
+    }
+
+    /// Replaces the products of parameters in a polynomial by one new parameter.
+    pub fn linearize(&mut self, index: &Index) -> Index {
+        let fixed = index - index.part(|var| !var.is_param());
+        let products = fixed.terms().iter().filter(|term| term.0.len() > 1).cloned();
+        let products = Index::from_terms(products, 0);
+        let Some(first) = products.terms().first() else { return index.clone() };
+        let scale = products.content() * first.1.signum();
+        let primitive = products.div_exact(scale).expect("the content divides");
+        let value = self.of_index(&primitive, Scalar::INDEX);
+        index - products + self.index(value) * scale
+    }
+
+    /// Undoes [`Self::linearize`].
+    pub fn expand(&self, index: &Index) -> Index {
+        index.substitute(&|var| {
+            let Var::Param(param) = var else { return None };
+            match &self.scop.exprs[self.scop.params[param].value].op {
+                Op::Index(value) => Some(value.clone()),
+                _ => None,
+            }
+        })
+    }
+
+    pub fn param_type(&self, param: usize) -> Scalar {
+        self.scop.exprs[self.scop.params[param].value].ty
+    }
+
+    /// The IR value behind a pointer that was passed in.
+    pub fn input_value(&self, expr: ExprId) -> Option<Value<'m>> {
+        match self.scop.exprs[expr].op {
+            Op::Input(input) => Some(self.inputs[input]),
+            _ => None,
+        }
+    }
+}
+
+pub fn sign_extend(value: i64, bits: u32) -> i64 {
+    value << (64 - bits) >> (64 - bits)
+}

@@ -1,0 +1,59 @@
+//! Lifts a loop nest from IR into the model. Never changes IR.
+//!
+//! Lifting has two halves. [`walk`] executes the nest symbolically, guessing that loads are
+//! invariant and that counters do not wrap, and records a [`trace`] of what it saw and assumed.
+//! [`model`] turns the trace into arrays, statements and a guard.
+
+mod cfg;
+mod decline;
+mod invariants;
+mod model;
+mod nest;
+mod trace;
+mod walk;
+
+pub use cfg::{Cfg, LoopId};
+pub use decline::{Decline, Reason, user_location};
+pub use nest::Nest;
+
+use polynest_llvm::{Analyses, Value};
+use polynest_model::Scop;
+use polynest_sets::Solver;
+use std::collections::HashMap;
+
+/// The function that nests are lifted from.
+pub struct Source<'a, 'm> {
+    pub analyses: &'a Analyses<'m>,
+    pub cfg: &'a Cfg<'m>,
+    /// Source names from debug information.
+    pub names: &'a HashMap<Value<'m>, String>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub depth: usize,
+    pub instructions: usize,
+    pub statements: usize,
+    pub params: usize,
+}
+
+/// A nest's model, and how it connects to the IR around it.
+pub struct Lifted<'m> {
+    pub scop: Scop,
+    /// The value of each `Op::Input`.
+    pub inputs: Vec<Value<'m>>,
+    /// What each `Base::Result` stands for: a phi of the exit block, or an instruction of the nest.
+    pub results: Vec<Value<'m>>,
+    /// Stack slots whose lifetime starts or ends in the nest.
+    pub slots: Vec<Value<'m>>,
+}
+
+pub fn lift<'m>(
+    source: &Source<'_, 'm>,
+    nest: &Nest<'m>,
+    solver: &Solver,
+) -> Result<Lifted<'m>, Decline<'m>> {
+    let (trace, invariants) = walk::walk(source, nest, solver)?;
+    model::build(trace, invariants, source.limits, solver)
+}

@@ -1,0 +1,140 @@
+//! From a trace to a `Scop`.
+
+mod arrays;
+mod guard;
+mod scalars;
+mod statements;
+
+use crate::invariants::Invariants;
+use crate::trace::*;
+use crate::{Decline, Lifted, Limits, Reason};
+use polynest_model::*;
+use polynest_sets::Solver;
+use rustc_hash::FxHashMap;
+
+type Build<'m, T> = Result<T, Decline<'m>>;
+
+struct Builder<'a, 's, 'm> {
+    trace: Trace<'m>,
+    invariants: Invariants<'a, 'm>,
+    solver: &'s Solver,
+    limits: Limits,
+    /// What is assumed of parameters, as far as it is affine and convex.
+    context: Cond,
+    /// The array cell behind each cell that the nest reads or writes.
+    accesses: FxHashMap<CellId, Access>,
+    reads: Vec<CellId>,
+    writes: Vec<(CellId, TermId)>,
+}
+
+pub fn build<'m>(
+    trace: Trace<'m>,
+    invariants: Invariants<'_, 'm>,
+    limits: Limits,
+    solver: &Solver,
+) -> Build<'m, Lifted<'m>> {
+    let (mut reads, mut writes, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+    for event in &trace.events {
+        match event {
+            Event::Read(cell) => reads.push(*cell),
+            Event::Write(cell, value) => writes.push((*cell, *value)),
+            Event::Call(_, errno) => errors.push(*errno),
+            _ => {}
+        }
+    }
+    if errors.iter().any(|errno| *errno != errors[0]) {
+        return Err(Reason::Errno.into());
+    }
+    let (context, accesses) = (Cond::TRUE, FxHashMap::default());
+    let mut builder =
+        Builder { trace, invariants, solver, limits, context, accesses, reads, writes };
+    builder.assume_demands()?;
+    builder.find_arrays()?;
+    builder.place_scalars();
+    builder.make_statements()?;
+    builder.assume_layout()?;
+    let Builder { trace, invariants: Invariants { mut scop, inputs, .. }, context, .. } = builder;
+    scop.context = context;
+    Ok(Lifted { scop, inputs, results: trace.results, slots: trace.slots })
+}
+
+impl Builder<'_, '_, '_> {
+    fn scop(&mut self) -> &mut Scop {
+        &mut self.invariants.scop
+    }
+
+    fn place(&self, cell: CellId) -> Place {
+        self.trace.cells[cell].place
+    }
+
+    fn is_temporary(&self, array: ArrayId) -> bool {
+        self.invariants.scop.is_temporary(array)
+    }
+
+    /// Where a place is reached, under what is assumed.
+    fn domain(&self, place: Place) -> Cond {
+        self.context.and(self.trace.domain(place))
+    }
+
+    /// Whether `earlier` is sure to have been reached, in the current iteration of its loops,
+    /// whenever `later` is reached within `domain`.
+    fn dominates(&self, earlier: Place, later: Place, domain: &Cond) -> bool {
+        let (outer, inner) = (self.trace.order(earlier), self.trace.order(later));
+        earlier.tick <= later.tick
+            && inner.starts_with(&outer[..outer.len() - 1])
+            && inner.len() >= outer.len()
+            && self.trace.data(earlier).is_none_or(|data| Some(data) == self.trace.data(later))
+            && (earlier.scope == later.scope
+                || self.solver.implies(domain, &self.trace.path(earlier)))
+    }
+
+    /// Whether one of `cells` may touch `access` between two places, for some point of `domain`.
+    /// The loops around `from` are around `to` as well.
+    fn touched(
+        &self,
+        cells: impl Iterator<Item = CellId>,
+        access: &Access,
+        from: Place,
+        to: Place,
+        domain: &Cond,
+    ) -> bool {
+        let time = |place, iterator| Statement::time_at(&self.trace.order(place), iterator);
+        cells.filter(|cell| self.accesses[cell].array == access.array).any(|cell| {
+            let place = self.place(cell);
+            if place.tick < from.tick && self.trace.depth(from) == self.trace.depth(to)
+                || place.tick == to.tick && from.scope == to.scope
+            {
+                return false;
+            }
+            let during = time(place, Var::Other);
+            let between = Cond::precedes(&time(from, Var::Iter), &during)
+                .and(Cond::precedes(&during, &time(to, Var::Iter)));
+            let meets = access.meets(&self.accesses[&cell].substitute(&Var::to_other));
+            !self.solver.all_empty(&[
+                &meets,
+                &between,
+                domain,
+                &self.trace.domain(place).substitute(&Var::to_other),
+            ])
+        })
+    }
+
+    fn overwritten(&self, access: &Access, from: Place, to: Place, domain: &Cond) -> bool {
+        self.touched(self.writes.iter().map(|write| write.0), access, from, to, domain)
+    }
+
+    /// The cells that hold a value when `place` is reached: where it came from or was stored.
+    fn holders(&self, value: TermId, place: Place, domain: &Cond) -> impl Iterator<Item = CellId> {
+        let source = match self.trace.terms[value].term {
+            Term::Load(cell) => Some(cell),
+            _ => None,
+        };
+        let stores = self.writes.iter().filter(move |write| write.1 == value).map(|write| write.0);
+        source.into_iter().chain(stores).filter(move |&cell| {
+            let from = self.place(cell);
+            from.tick < place.tick
+                && self.dominates(from, place, domain)
+                && !self.overwritten(&self.accesses[&cell], from, place, domain)
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! Moves the scalars that loops carry back into the array cells that they stand for.
+//!
+//! The source, LICM and GVN all keep cells in registers. Undoing that gives the same model for
+//! the same mathematics, and removes dependences that only the register has.
+
+use super::*;
+
+impl Builder<'_, '_, '_> {
+    pub(super) fn place_scalars(&mut self) {
+        self.move_to_destinations(true);
+        while (0..self.invariants.scop.arrays.len())
+            .filter(|&array| self.replace_by_copy(array))
+            .count()
+            > 0
+        {}
+        self.move_to_destinations(false);
+        for n in (0..self.writes.len()).rev() {
+            let (cell, value) = self.writes[n];
+            let place = self.place(cell);
+            if self.holds(value, &self.accesses[&cell], place) {
+                self.writes.remove(n);
+            }
+        }
+    }
+
+    fn writes_of(&self, array: ArrayId) -> Vec<(CellId, TermId)> {
+        self.writes.iter().copied().filter(|write| self.accesses[&write.0].array == array).collect()
+    }
+
+    /// Whether a cell holds a value whenever a place is reached.
+    fn holds(&self, value: TermId, access: &Access, place: Place) -> bool {
+        let domain = self.domain(place);
+        let same = |cell: CellId| self.solver.implies(&domain, &self.accesses[&cell].meets(access));
+        let candidate = |cell: CellId| {
+            self.accesses[&cell].array == access.array && self.place(cell).tick < place.tick
+        };
+        let loaded = matches!(self.trace.terms[value].term, Term::Load(cell) if candidate(cell));
+        if (loaded || self.writes.iter().any(|w| w.1 == value && candidate(w.0)))
+            && self.holders(value, place, &domain).any(same)
+        {
+            return true;
+        }
+        let Array { base: Base::Pointer(pointer, start), strides, .. } =
+            &self.invariants.scop.arrays[access.array]
+        else {
+            return false;
+        };
+        let offset = start
+            + strides.iter().zip(&access.subscripts).map(|(stride, s)| stride * s).sum::<Index>();
+        self.trace.entry_loads.contains(&(value, *pointer, offset))
+            && !self.overwritten(access, Place::default(), place, &domain)
+    }
+
+    /// Replaces a scalar by a cell that always holds the same value.
+    ///
+    ///     p = a[0]; for i { x = a[i + 1]; use(p, x); p = x }    =>    for i { use(a[i], a[i + 1]) }
+    fn replace_by_copy(&mut self, scalar: ArrayId) -> bool {
+        let writes = self.writes_of(scalar);
+        let Some(&(start, _)) = writes.first().filter(|_| self.is_temporary(scalar)) else {
+            return false;
+        };
+        let (rank, start) = (self.accesses[&start].subscripts.len(), self.place(start));
+        let counter = Var::Iter(rank);
+        let mut candidates = Vec::new();
+        for &(cell, value) in &writes {
+            let (place, domain) = (self.place(cell), self.domain(self.place(cell)));
+            candidates.extend(
+                self.holders(value, place, &domain)
+                    .map(|holder| (self.accesses[&holder].clone(), place)),
+            );
+        }
+        candidates.retain(|(access, _)| !self.is_temporary(access.array));
+        for (access, found) in candidates {
+            let deeper = |var| matches!(var, Var::Iter(depth) if depth > rank);
+            let moves = access.mentions(&|var| var == counter);
+            let inner = self.trace.loops_around(found.scope).get(rank).map(|&inner| inner.clone());
+            // A cell that moves is only understood for one plain update in each iteration.
+            let plain = inner.as_ref().is_some_and(|inner| {
+                writes.len() == 2
+                    && inner.entry.scope == start.scope
+                    && self.trace.scopes[found.scope].affine.is_true()
+                    && self.trace.depth(found) == rank + 1
+            });
+            if access.mentions(&deeper) || moves && !plain {
+                continue;
+            }
+            let at =
+                |value: Index| access.substitute(&|var| (var == counter).then(|| value.clone()));
+            let cell_at = |place: Place, is_write: bool| match (
+                inner.as_ref().filter(|_| moves),
+                self.trace.depth(place) > rank,
+            ) {
+                (None, _) => access.clone(),
+                (Some(_), true) => at(Index::from(counter) - i64::from(!is_write)),
+                (Some(inner), false) => {
+                    at(if is_write { &inner.first - 1 } else { inner.last.clone() })
+                }
+            };
+            if writes.iter().all(|&(cell, value)| {
+                self.holds(value, &cell_at(self.place(cell), true), self.place(cell))
+            }) {
+                let reads = self.reads.iter().filter(|cell| self.accesses[cell].array == scalar);
+                let reads: Vec<_> =
+                    reads.map(|&cell| (cell, cell_at(self.place(cell), false))).collect();
+                self.accesses.extend(reads);
+                self.writes.retain(|write| !writes.contains(write));
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Keeps a scalar in the cell where it ends up: another scalar, or else an array.
+    ///
+    ///     s = 0; for k { s += .. }; c[i] = f(s)    =>    c[i] = 0; for k { c[i] += .. }; c[i] = f(c[i])
+    fn move_to_destinations(&mut self, scalars: bool) {
+        for (cell, value) in self.writes.clone().into_iter().rev() {
+            let destination = self.accesses[&cell].clone();
+            if self.is_temporary(destination.array) != scalars
+                || matches!(self.invariants.scop.arrays[destination.array].base, Base::Result(_))
+            {
+                continue;
+            }
+            let sources =
+                self.trace.reachable(value, |_| !scalars).into_iter().filter_map(|term| match self
+                    .trace
+                    .terms[term]
+                    .term
+                {
+                    Term::Load(source) => Some((source, term == value)),
+                    _ => None,
+                });
+            let sources: Vec<_> = sources.collect();
+            let reads_old_value =
+                sources.iter().any(|(source, _)| self.accesses[source] == destination);
+            let fits = |&(source, is_copy): &(CellId, bool)| {
+                let scalar = &self.accesses[&source];
+                let own_cell = (0..scalar.subscripts.len())
+                    .all(|depth| destination.mentions(&|var| var == Var::Iter(depth)));
+                !reads_old_value
+                    && (is_copy || own_cell)
+                    && self.can_move(scalar, &destination, cell)
+            };
+            if let Some((source, _)) = sources.iter().copied().find(fits) {
+                let scalar = self.accesses[&source].array;
+                self.accesses
+                    .values_mut()
+                    .filter(|access| access.array == scalar)
+                    .for_each(|access| *access = destination.clone());
+            }
+        }
+    }
+
+    /// Whether the cell that `store` writes is free for as long as the scalar lives.
+    fn can_move(&self, scalar: &Access, destination: &Access, store: CellId) -> bool {
+        let arrays = &self.invariants.scop.arrays;
+        let writes = self.writes_of(scalar.array);
+        let (Some(&(start, _)), rank) = (writes.first(), scalar.subscripts.len()) else {
+            return false;
+        };
+        let (start, stored) = (self.place(start), self.place(store));
+        if !self.is_temporary(scalar.array)
+            || scalar.array == destination.array
+            || arrays[scalar.array].element != arrays[destination.array].element
+            || destination.mentions(&|var| matches!(var, Var::Iter(depth) if depth >= rank))
+            || self.trace.depth(start) != rank
+            || self.trace.order(stored).get(..rank) != self.trace.order(start).get(..rank)
+            || self.trace.data(stored) != self.trace.data(start)
+        {
+            return false;
+        }
+        // No cell may be written that the source leaves alone.
+        let domain = self.domain(start);
+        let outer = |var| !matches!(var, Var::Iter(depth) if depth >= rank);
+        let cells = self.reads.iter().copied().chain(writes.iter().map(|write| write.0));
+        let uses = cells.filter(|cell| self.accesses[cell].array == scalar.array);
+        let last = uses.map(|cell| self.place(cell).tick).fold(stored.tick, usize::max);
+        let repeats = |value: TermId| writes.iter().any(|write| write.1 == value);
+        let inside = self.trace.depth(stored) > rank;
+        let others = self.writes.iter().filter(|&&(cell, value)| {
+            let is_copy = repeats(value)
+                && self.accesses[&cell] == *destination
+                && self.trace.depth(self.place(cell)) > rank;
+            !is_copy && (cell != store || inside || last > stored.tick)
+        });
+        let others = others.map(|write| write.0).chain(self.reads.iter().copied());
+        let end = Place { scope: start.scope, tick: last + 1 };
+        (!inside || self.writes.iter().any(|write| write.0 == store && repeats(write.1)))
+            && self.solver.covers(
+                &self.solver.simplify(&self.trace.domain(stored), &domain),
+                &domain,
+                &outer,
+            )
+            && !self.touched(others, destination, start, end, &domain)
+    }
+}

@@ -1,0 +1,208 @@
+//! How a loop ends: its bounds, and the values that are used afterwards.
+
+use super::loops::Carried;
+use super::*;
+
+/// One way out of one copy of a loop body.
+pub(super) struct Exit<'m> {
+    edge: Edge<'m>,
+    place: Place,
+    /// The values that are used outside the loop, each with the scalar that holds it, if one does.
+    values: Vec<(Value<'m>, Symbol, Option<Root>)>,
+}
+
+impl<'m> Walker<'_, '_, 'm> {
+    /// Rewrites the condition for leaving the current loop so that, once true, it stays true.
+    pub(super) fn exit_condition(&mut self, condition: &Cond, branch: Value<'m>) -> Cond {
+        let understood = condition.is_affine() && self.is_unconditional();
+        let exit = if understood { self.monotone(condition, false) } else { None };
+        let frame = self.frames.last_mut().expect("a loop is open");
+        let exit = exit.unwrap_or_else(|| {
+            frame.bad_exit = Some(branch);
+            Cond::lt(Index::iter(usize::MAX), 0)
+        });
+        frame.exit = frame.exit.or(&exit);
+        exit
+    }
+
+    /// Comparisons that the counter does not move towards are assumed to be `neutral`.
+    fn monotone(&mut self, condition: &Cond, neutral: bool) -> Option<Cond> {
+        const CLAIM: &str = "counters reach their bounds without wrapping around";
+        let counter = Var::Iter(self.frames.len() - 1);
+        let frame = self.frames.last()?;
+        let (copies, copy, first) =
+            (frame.copies, frame.copy, self.trace.loops[frame.record].first.clone());
+        match condition {
+            Cond::All(members) => members
+                .iter()
+                .map(|m| self.monotone(m, true))
+                .collect::<Option<Vec<_>>>()
+                .map(Cond::all),
+            Cond::Any(members) => members
+                .iter()
+                .map(|m| self.monotone(m, false))
+                .collect::<Option<Vec<_>>>()
+                .map(Cond::any),
+            Cond::NonNegative(index)
+                if index.slope(counter).is_none() && index.piecewise_atom().is_some() =>
+            {
+                self.monotone(&condition.without_cases(), neutral)
+            }
+            Cond::NonNegative(index) if index.slope(counter)?.as_constant()? > 0 => {
+                Some(condition.clone())
+            }
+            Cond::Zero(index) if index.slope(counter)?.as_constant()? != 0 => {
+                let slope = index.slope(counter)?.as_constant()?;
+                let (index, step) = (index * slope.signum(), slope.abs() / copies);
+                if step * copies != slope.abs() || neutral {
+                    return None;
+                }
+                let start = index.replace(counter, &first) - copy * step;
+                self.demand(Cond::le(&start, 0).and(Cond::zero(start.rem_floor(step))), CLAIM);
+                Some(Cond::non_negative(index))
+            }
+            _ => {
+                self.demand(if neutral { condition.clone() } else { condition.negated() }, CLAIM);
+                Some(neutral.into())
+            }
+        }
+    }
+
+    /// Notes the values that leave the loop by an edge, at the end of a copy of the body.
+    pub(super) fn exit(
+        &mut self,
+        edge: Edge<'m>,
+        at_latch: bool,
+        phis: &[Carried<'m>],
+    ) -> Walk<'m, Exit<'m>> {
+        let (cfg, id) = (self.source.cfg, self.frames.last().expect("a loop is open").id);
+        self.enter(&edge.predicate)?;
+        let blocks = cfg.loops[id].blocks.iter().filter(|&&block| {
+            cfg.position(block) <= cfg.position(edge.from) || cfg.innermost(block) != Some(id)
+        });
+        let outside = |user: &Value<'m>| user.block().is_some_and(|block| !cfg.contains(id, block));
+        let mut values = Vec::new();
+        for value in blocks.flat_map(|block| block.instructions()) {
+            let Some(symbol) =
+                self.symbols.get(&value).filter(|_| value.users().iter().any(outside))
+            else {
+                continue;
+            };
+            let holds = |carried: &&Carried<'m>| {
+                let held = if at_latch { carried.next.as_ref() } else { Some(&carried.current) };
+                held.is_some_and(|held| held.term == symbol.term)
+            };
+            values.push((
+                value,
+                symbol.clone(),
+                phis.iter().filter(holds).find_map(|carried| carried.how.clone().ok()),
+            ));
+        }
+        Ok(Exit { edge, place: self.tick(), values })
+    }
+
+    /// Closes the current loop, and returns the edges out of it.
+    pub(super) fn leave(
+        &mut self,
+        exits: Vec<Exit<'m>>,
+        scope: ScopeId,
+        entered: &Predicate,
+    ) -> Walk<'m, Vec<Edge<'m>>> {
+        let frame = self.frames.pop().expect("a loop is open");
+        let (depth, header) = (self.frames.len(), self.source.cfg.loops[frame.id].header);
+        let (counter, exit) = (Var::Iter(depth), frame.exit.without_cases());
+        let last = first_true(&frame.exit, counter).filter(|_| frame.bad_exit.is_none());
+        let last = last
+            .ok_or_else(|| Reason::TripCount.at(frame.bad_exit.unwrap_or(header.terminator())))?;
+        let reached = exit.negated().replace(counter, &(Index::from(counter) - 1));
+        let record = &mut self.trace.loops[frame.record];
+        record.bounds = Cond::le(&record.first, counter).and(&reached);
+        record.last = last.clone();
+        let first = record.first.clone();
+        self.place.scope = scope;
+        self.demand(
+            reached.replace(counter, &first),
+            "each loop that is entered has a first iteration",
+        );
+
+        // Which exit is taken is a condition on the last iteration.
+        let (mut edges, mut rest) = (Vec::new(), entered.clone());
+        for (n, Exit { edge, .. }) in exits.iter().enumerate() {
+            let mut predicate = rest.clone();
+            if n + 1 < exits.len() {
+                self.conditions.push(Ok(self.affine(&edge.predicate).replace(counter, &last)));
+                predicate = rest.and((self.conditions.len() - 1, true));
+                rest = rest.and((self.conditions.len() - 1, false));
+            }
+            edges.push(Edge { predicate, ..*edge });
+        }
+        let mut seen = FxHashSet::default();
+        let values = exits
+            .iter()
+            .flat_map(|exit| &exit.values)
+            .map(|entry| entry.0)
+            .filter(|&v| seen.insert(v));
+        for value in values.collect::<Vec<_>>() {
+            let ways = exits.iter().zip(&edges).filter_map(|(exit, edge)| {
+                exit.values
+                    .iter()
+                    .find(|entry| entry.0 == value)
+                    .map(|entry| (exit.place, &edge.predicate, entry))
+            });
+            let ways: Vec<_> = ways.collect();
+            let (ty, scalar) = (self.scalar(value)?, &ways[0].2.2);
+            let symbol = match scalar {
+                Some(root) if ways.iter().all(|way| way.2.2 == *scalar) => {
+                    Symbol::plain(self.read(root.clone(), Index::default(), ty, None))
+                }
+                _ => {
+                    let last_values = ways.iter().map(|&(place, predicate, (_, symbol, _))| {
+                        (predicate.clone(), self.last_value(symbol, place, &last))
+                    });
+                    let last_values = last_values.collect();
+                    self.join(last_values, entered)
+                }
+            };
+            self.symbols.insert(value, symbol);
+        }
+        Ok(edges)
+    }
+
+    /// The value that a symbol had when the loop was left at `place`.
+    fn last_value(&mut self, symbol: &Symbol, place: Place, last: &Index) -> Symbol {
+        let (counter, ty) = (Var::Iter(self.frames.len()), self.trace.terms[symbol.term].ty);
+        let view = symbol.view.as_ref().map(|view| view.map(&|index| index.replace(counter, last)));
+        let owed = symbol.owed.replace(counter, last);
+        let is_outer = self.fixed(symbol.term).is_some()
+            || self.trace.depth(self.trace.terms[symbol.term].place) <= self.frames.len();
+        let term = match &view {
+            _ if is_outer => symbol.term,
+            Some(view @ (View::Int { .. } | View::Pointer(..))) if owed.is_true() => {
+                self.of_view(view.clone(), ty).term
+            }
+            _ => {
+                let root = self.trace.new_temporary(self.frames.len());
+                let cell = self.write(root.clone(), Index::default(), symbol.term, None);
+                self.trace.cells[cell].place.scope = place.scope;
+                self.read(root, Index::default(), ty, None)
+            }
+        };
+        Symbol { term, view, owed }
+    }
+}
+
+/// The least value of the counter at which a monotone condition holds.
+fn first_true(condition: &Cond, counter: Var) -> Option<Index> {
+    let members = |members: &[Cond]| {
+        members.iter().map(|m| first_true(m, counter)).collect::<Option<Vec<_>>>()
+    };
+    match condition {
+        Cond::NonNegative(index) => {
+            let slope = index.slope(counter)?.as_constant().filter(|&slope| slope > 0)?;
+            Some((-index.replace(counter, &0.into()) + (slope - 1)).div_floor(slope))
+        }
+        Cond::Any(any) => members(any)?.into_iter().reduce(|a, b| a.least(&b)),
+        Cond::All(all) => members(all)?.into_iter().reduce(|a, b| a.greatest(&b)),
+        Cond::Zero(_) => None,
+    }
+}

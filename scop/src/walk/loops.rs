@@ -1,0 +1,383 @@
+//! Loops: which phis count, which carry data, and which swap buffers.
+//!
+//! Each header phi is first guessed to advance by a fixed step. The body is walked under the
+//! guesses, and again until the values at its end bear them all out.
+
+use super::branches::Flow;
+use super::*;
+use polynest_llvm::{Block, Kind};
+
+/// The periods of buffer swaps that are tried, each by unrolling the loop as often.
+const PERIODS: [i64; 5] = [1, 2, 3, 4, 6];
+
+pub(super) struct Frame<'m> {
+    pub id: LoopId,
+    pub record: usize,
+    pub copies: i64,
+    pub copy: i64,
+    /// Whether the iteration has left the loop so far.
+    pub exit: Cond,
+    /// An exit that is not understood, which is no fault while guesses may still be wrong.
+    pub bad_exit: Option<Value<'m>>,
+}
+
+/// A header phi while its loop is walked.
+pub(super) struct Carried<'m> {
+    pub phi: Value<'m>,
+    first: Symbol,
+    /// The scalar that carries it, or else the guessed step.
+    pub how: Result<Root, Index>,
+    /// Its value at the start and at the end of the current copy of the body.
+    pub current: Symbol,
+    pub next: Option<Symbol>,
+}
+
+impl<'m> Walker<'_, '_, 'm> {
+    /// Walks a loop, and returns the edges out of it.
+    pub(super) fn inner_loop(
+        &mut self,
+        id: LoopId,
+        incoming: &[Edge<'m>],
+        entered: &Predicate,
+    ) -> Walk<'m, Vec<Edge<'m>>> {
+        let header = self.source.cfg.loops[id].header;
+        if incoming[0].to != header {
+            return Err(Reason::ControlFlow.at(header.terminator()).into());
+        }
+        let mut firsts = Vec::new();
+        for phi in header.phis() {
+            firsts.push((phi, self.join_phi(phi, incoming)?));
+        }
+        let (scope, events, stored) =
+            (self.place.scope, self.trace.events.len(), self.stored.clone());
+        let mut guessed = FxHashSet::default();
+        loop {
+            let copies = self.facts.unrolled.get(&id).copied().unwrap_or(1);
+            let mut phis: Vec<_> = firsts
+                .iter()
+                .map(|(phi, first)| self.carry(*phi, first, entered, copies))
+                .collect();
+            let (entry, first) = (self.tick(), first_counter(&phis, copies));
+            self.trace.loops.push(crate::trace::Loop {
+                entry,
+                last: first.clone(),
+                first,
+                bounds: Cond::TRUE,
+            });
+            let record = self.trace.loops.len() - 1;
+            self.frames.push(Frame {
+                id,
+                record,
+                copies,
+                copy: 0,
+                exit: Cond::FALSE,
+                bad_exit: None,
+            });
+            let exits = self.iteration(&mut phis, header)?;
+            if self.guesses_hold(&phis, &stored, &mut guessed)? {
+                return self.leave(exits, scope, entered);
+            }
+            self.frames.pop();
+            self.trace.events.truncate(events);
+            (self.place.scope, self.stored) = (scope, stored.clone());
+        }
+    }
+
+    fn carry(
+        &mut self,
+        phi: Value<'m>,
+        first: &Symbol,
+        entered: &Predicate,
+        copies: i64,
+    ) -> Carried<'m> {
+        let counts = matches!(
+            first.view,
+            Some(View::Int { .. } | View::Pointer(..) | View::Float(_) | View::Bool(_))
+        );
+        let how = if counts && !self.facts.carried.contains(&phi) {
+            self.commit(first);
+            Err(self
+                .steps
+                .get(&phi)
+                .cloned()
+                .unwrap_or_else(|| (self.constant_step(phi).0 * copies).into()))
+        } else {
+            let root = self.trace.new_temporary(self.frames.len());
+            let start = self.write(root.clone(), Index::default(), first.term, None);
+            self.starts.insert(root.clone(), (start, first.term, entered.clone()));
+            Ok(root)
+        };
+        Carried { phi, first: first.clone(), how, current: first.clone(), next: None }
+    }
+
+    /// The constant in `phi + constant` if that comes back to the phi, and whether it cannot overflow.
+    fn constant_step(&self, phi: Value<'m>) -> (i64, bool) {
+        let kind = |value| self.source.analyses.kind(value);
+        let constant = |value: Value<'m>| match (kind(value), value.ty().scalar()) {
+            (Kind::Constant(bits), Some(ty)) => {
+                Some(crate::invariants::sign_extend(bits as i64, ty.bits()))
+            }
+            _ => None,
+        };
+        let step = phi.incoming().into_iter().find_map(|(_, next)| match kind(next) {
+            Kind::Apply(Operator::Add, _, args) if args[0] == phi => {
+                Some((constant(args[1]).unwrap_or(1), next.is_signed_exact()))
+            }
+            Kind::Offset(base, terms, 0) if base == phi && terms.len() == 1 => {
+                Some((constant(terms[0].0)?.wrapping_mul(terms[0].1), false))
+            }
+            _ => None,
+        });
+        step.filter(|step| step.0.unsigned_abs() < 1 << 32).unwrap_or((0, false))
+    }
+
+    /// The view of a counting phi after `ahead` more iterations.
+    fn counted(&self, carried: &Carried<'m>, ahead: i64) -> Option<View> {
+        let record = &self.trace.loops[self.frames.last()?.record];
+        let moved = carried.how.as_ref().err()?
+            * (Index::iter(self.frames.len() - 1) - &record.first + ahead);
+        Some(match carried.first.view.clone()? {
+            View::Int { index, exact } => View::Int {
+                index: index + &moved,
+                exact: exact && (moved.is_zero() || self.constant_step(carried.phi).1),
+            },
+            View::Pointer(root, offset) => View::Pointer(root, offset + moved),
+            view => view,
+        })
+    }
+
+    /// Walks each copy of the body once, and returns the exits.
+    fn iteration(
+        &mut self,
+        phis: &mut [Carried<'m>],
+        header: Block<'m>,
+    ) -> Walk<'m, Vec<exits::Exit<'m>>> {
+        let (id, copies) =
+            self.frames.last().map(|frame| (frame.id, frame.copies)).expect("a loop is open");
+        let (mut predicate, mut exits) = (Predicate::always(), Vec::new());
+        for copy in 0..copies {
+            self.frames.last_mut().expect("a loop is open").copy = copy;
+            for block in &self.source.cfg.loops[id].blocks {
+                block.instructions().iter().for_each(|value| drop(self.symbols.remove(value)));
+            }
+            self.enter(&predicate)?;
+            for carried in phis.iter_mut() {
+                let ty = self.scalar(carried.phi)?;
+                carried.current = match (&carried.how, carried.next.take()) {
+                    (Ok(root), _) => {
+                        Symbol::plain(self.read(root.clone(), Index::default(), ty, None))
+                    }
+                    (_, Some(next)) => next,
+                    (Err(step), None) if step.is_zero() => {
+                        Symbol { owed: Cond::TRUE, ..carried.first.clone() }
+                    }
+                    (_, None) => self.of_view(self.counted(carried, 0).expect("it counts"), ty),
+                };
+                self.symbols.insert(carried.phi, carried.current.clone());
+            }
+            let Flow { back, exits: out } =
+                self.body(Some(id), vec![Edge { from: header, to: header, predicate }])?;
+            if back.is_empty() {
+                return Err(Reason::TripCount.at(header.terminator()).into());
+            }
+            predicate = Predicate::union(&back);
+            // Scalars are updated on the way out too, so that their last value is at hand afterwards.
+            let at_latch = |edge: &&Edge<'m>| back.iter().any(|latch| latch.from == edge.from);
+            let ends: Vec<_> = back.iter().chain(out.iter().filter(at_latch)).cloned().collect();
+            self.enter(&Predicate::union(&ends))?;
+            for carried in phis.iter_mut() {
+                carried.next = Some(self.join_phi(carried.phi, &ends)?);
+            }
+            self.update_scalars(phis);
+            for edge in &out {
+                let exit = self.exit(edge.clone(), at_latch(&edge), phis)?;
+                exits.push(exit);
+            }
+            self.enter(&predicate)?;
+        }
+        Ok(exits)
+    }
+
+    /// Writes the next values, each before any other that it reads where the order allows.
+    fn update_scalars(&mut self, phis: &[Carried<'m>]) {
+        let scalars = phis
+            .iter()
+            .filter_map(|c| Some((c.how.clone().ok()?, c.current.term, c.next.as_ref()?.term)));
+        let mut scalars: Vec<_> = scalars.collect();
+        while !scalars.is_empty() {
+            let is_read = |n: usize| {
+                (0..scalars.len()).any(|m| m != n && self.trace.depends(scalars[m].2, scalars[n].1))
+            };
+            let (root, _, next) =
+                scalars.remove((0..scalars.len()).find(|&n| !is_read(n)).unwrap_or(0));
+            self.write(root, Index::default(), next, None);
+        }
+    }
+
+    /// The symbol of a counter, or of a pointer that counts.
+    pub(super) fn of_view(&mut self, view: View, ty: Scalar) -> Symbol {
+        let mut index = |index: &Index, ty| match index.is_invariant() {
+            true => {
+                let expr = self.invariants.of_index(index, ty);
+                self.define(Term::Fixed(expr), ty)
+            }
+            false => self.define(Term::Index(index.clone()), ty),
+        };
+        let term = match &view {
+            View::Int { index: value, .. } => index(value, ty),
+            View::Pointer(root, offset) => {
+                let offset = Symbol::plain(index(offset, Scalar::INDEX));
+                let base = match root {
+                    Root::Fixed(base) => self.define(Term::Fixed(*base), Scalar::Pointer),
+                    Root::Row(table, row) => {
+                        self.read(Root::Fixed(*table), row.clone(), Scalar::Pointer, None)
+                    }
+                    _ => unreachable!("scalars have no address"),
+                };
+                let pointer = self.apply(
+                    Operator::Offset,
+                    0,
+                    &[Symbol::plain(base), offset],
+                    Scalar::Pointer,
+                    false,
+                );
+                if ty == Scalar::Pointer {
+                    pointer.term
+                } else {
+                    self.apply(Operator::PtrToInt, 0, &[pointer], ty, false).term
+                }
+            }
+            _ => unreachable!("only integers and pointers count"),
+        };
+        Symbol { term, view: Some(view), owed: Cond::TRUE }
+    }
+
+    /// Checks the guesses at the end of an iteration, and improves those that fail.
+    fn guesses_hold(
+        &mut self,
+        phis: &[Carried<'m>],
+        stored: &FxHashMap<Slot, Symbol>,
+        guessed: &mut FxHashSet<Value<'m>>,
+    ) -> Walk<'m, bool> {
+        let counter = Var::Iter(self.frames.len() - 1);
+        let staying = self.trace.scopes[self.place.scope].affine.clone();
+        let (mut hold, mut swaps) = (true, Vec::new());
+        for carried in phis.iter().filter(|carried| carried.how.is_err()) {
+            let next = carried.next.as_ref().expect("the body was walked");
+            let view = next
+                .view
+                .as_ref()
+                .map(|view| view.map(&|index| self.solver.resolve(index, &staying)));
+            let bits = self.scalar(carried.phi)?.bits();
+            let error = match (&view, self.counted(carried, 1)) {
+                (Some(View::Int { index, .. }), Some(View::Int { index: expected, .. })) => Some(
+                    (index - expected)
+                        .map_coefficients(|c| crate::invariants::sign_extend(c, bits)),
+                ),
+                (Some(View::Pointer(root, offset)), Some(View::Pointer(expected, at)))
+                    if *root == expected =>
+                {
+                    Some(offset - at)
+                }
+                (Some(View::Bool(a)), Some(View::Bool(b)))
+                    if self
+                        .solver
+                        .implies(&staying, &a.and(&b).or(a.negated().and(b.negated()))) =>
+                {
+                    Some(Index::default())
+                }
+                (Some(view), Some(expected)) if *view == expected => Some(Index::default()),
+                _ => None,
+            };
+            match error {
+                Some(error) if error.is_zero() => self.commit(next),
+                Some(error) if !error.uses(counter) && guessed.insert(carried.phi) => {
+                    self.steps
+                        .insert(carried.phi, error + carried.how.as_ref().expect_err("it counts"));
+                    hold = false;
+                }
+                // Its old value moved to another phi or cell, and will come back.
+                _ if matches!(view, Some(View::Pointer(..))) && self.fixed(next.term).is_some() => {
+                    swaps.push(Ok(carried.phi))
+                }
+                _ if matches!(view, Some(View::Int { .. }))
+                    && self.fixed(next.term).is_some()
+                    && !swaps.is_empty() =>
+                {
+                    swaps.push(Ok(carried.phi))
+                }
+                _ => {
+                    self.facts.carried.insert(carried.phi);
+                    hold = false;
+                }
+            }
+        }
+        let mut slots: Vec<_> = self
+            .stored
+            .iter()
+            .filter(|entry| self.hoisted.contains(entry.0) || stored.contains_key(entry.0))
+            .map(|(slot, now)| (slot.clone(), now.clone()))
+            .collect();
+        slots.sort_by(|a, b| a.0.cmp(&b.0));
+        for (slot, now) in slots {
+            let before = stored.get(&slot).or(self.loaded.get(&slot));
+            if before.is_some_and(|before| before.view == now.view) {
+                self.commit(&now);
+            } else {
+                swaps.push(Err(slot));
+            }
+        }
+        if swaps.is_empty() || !hold && swaps.iter().all(Result::is_err) {
+            return Ok(hold);
+        }
+        let frame = self.frames.last().expect("a loop is open");
+        let height = self.source.cfg.loops[frame.id].height;
+        match PERIODS.into_iter().find(|&period| period > frame.copies && height > 1) {
+            Some(period) => drop(self.facts.unrolled.insert(frame.id, period)),
+            None => {
+                self.facts.unrolled.remove(&frame.id);
+                for swap in swaps {
+                    match swap {
+                        Ok(phi) => self.facts.carried.insert(phi),
+                        Err(slot) => self.facts.changing.insert(slot),
+                    };
+                }
+                return Err(Stop::Restart);
+            }
+        }
+        phis.iter().for_each(|carried| _ = self.facts.carried.remove(&carried.phi));
+        Err(Stop::Restart)
+    }
+
+    /// Unrolls a loop by two if that decides a choice between pointers, as in `t % 2 ? a : b`.
+    pub(super) fn unroll_to_decide(&mut self, condition: &Cond) {
+        for (depth, frame) in self.frames.iter().enumerate() {
+            let doubled = condition.replace(Var::Iter(depth), &(Index::iter(depth) * 2));
+            if !condition.is_invariant() && doubled.is_invariant() && frame.copies == 1 {
+                self.facts.unrolled.insert(frame.id, 2);
+            }
+        }
+    }
+}
+
+/// The counter follows the phi that counts by one, so that subscripts look as in the source.
+fn first_counter(phis: &[Carried], copies: i64) -> Index {
+    let candidates = phis.iter().filter_map(|carried| {
+        match (&carried.first.view, carried.how.as_ref().err()?.as_constant()?) {
+            (Some(View::Int { index, .. }), step @ (1 | -1))
+                if copies == 1
+                    && index.is_affine()
+                    && index.piecewise_atom().is_none()
+                    && index.magnitude() < 1 << 31 =>
+            {
+                Some(index * step)
+            }
+            _ => None,
+        }
+    });
+    let weight = |index: &Index| {
+        (index.part(Var::is_iter).terms().len(), index.terms().len(), index.constant().abs())
+    };
+    let simple = |index: &Index| index.terms().iter().all(|term| term.1.abs() == 1);
+    candidates.filter(simple).max_by_key(weight).unwrap_or_default()
+}
