@@ -203,12 +203,14 @@ impl Cond {
         };
         let (then, otherwise) = (with(then), with(otherwise));
         // A bound on a minimum or maximum needs no case split, which keeps domains convex.
+        // That takes a polynomial in which it appears only as a term of its own.
         let sign = index.terms().iter().find(|t| t.0[..] == *std::slice::from_ref(atom));
-        let once = index.atoms().filter(|a| !matches!(a, Atom::Var(_))).count() == 1
-            || index.atoms().all(|a| !matches!(a, Atom::Div(_) | Atom::Select(_)))
-                && index.degree() == 1;
+        let once = |sign: i64| {
+            let rest = index - Index::from(atom.clone()) * sign;
+            rest.rewrite(&|a| (a == atom).then(Index::default)) == rest
+        };
         match (self, atom, sign) {
-            (Cond::NonNegative(_), Atom::Min(_) | Atom::Max(_), Some((_, sign))) if once => {
+            (Cond::NonNegative(_), Atom::Min(_) | Atom::Max(_), Some((_, sign))) if once(*sign) => {
                 let both = matches!(atom, Atom::Min(_)) == (*sign > 0);
                 Cond::join([then, otherwise], both)
             }
