@@ -64,17 +64,16 @@ impl Content {
     }
 }
 
-struct Search<'a, 'm> {
-    analyses: &'a Analyses<'m>,
+struct Search<'m> {
     outlines: HashMap<Function<'m>, Outline<'m>>,
     contents: HashMap<Function<'m>, Content>,
     before_link: bool,
 }
 
-impl<'a, 'm> Search<'a, 'm> {
-    fn new(analyses: &'a Analyses<'m>, functions: &[Function<'m>], before_link: bool) -> Self {
+impl<'m> Search<'m> {
+    fn new(analyses: &Analyses<'m>, functions: &[Function<'m>], before_link: bool) -> Self {
         let outlines = functions.iter().map(|&f| (f, analyses.outline(f))).collect();
-        Self { analyses, outlines, contents: HashMap::new(), before_link }
+        Self { outlines, contents: HashMap::new(), before_link }
     }
 
     /// The plain loops of `function` that have a loop inside, and the loops inside those.
@@ -107,7 +106,7 @@ impl<'a, 'm> Search<'a, 'm> {
         if let Some(&known) = self.contents.get(&callee) {
             return known;
         }
-        if depth > MAX_CALL_DEPTH || self.analyses.has_attribute(callee, "noinline") {
+        if depth > MAX_CALL_DEPTH || callee.has_attribute("noinline") {
             return Content::Obstacle;
         }
         let Some(Outline { loops, calls }) = self.outlines.get(&callee).cloned() else {

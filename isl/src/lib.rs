@@ -7,6 +7,7 @@ mod basic_set;
 mod scheduler;
 
 #[allow(non_camel_case_types, non_upper_case_globals, non_snake_case, dead_code)]
+#[allow(clippy::upper_case_acronyms)]
 mod sys {
     include!(concat!(env!("OUT_DIR"), "/isl.rs"));
 }

@@ -98,6 +98,10 @@ bool polynest_call_is_pure(LLVMValueRef call) {
   return unwrap<CallBase>(call)->doesNotAccessMemory();
 }
 
+bool polynest_calls_returns_twice(LLVMValueRef function) {
+  return unwrap<Function>(function)->callsFunctionThatReturnsTwice();
+}
+
 bool polynest_is_scalable(LLVMTypeRef type) { return unwrap(type)->isScalableTy(); }
 
 // The C API's version needs the instruction to have a debug marker.
@@ -166,13 +170,6 @@ void polynest_add_subprogram(LLVMValueRef opaque, LLVMMetadataRef location) {
       DISubprogram::toSPFlags(/*IsLocalToUnit=*/true, /*IsDefinition=*/true, /*IsOptimized=*/true));
   builder.finalizeSubprogram(subprogram);
   function->setSubprogram(subprogram);
-}
-
-LLVMMetadataRef polynest_move_location(LLVMMetadataRef location, LLVMMetadataRef subprogram) {
-  auto *at = unwrap<DILocation>(location);
-  auto *scope =
-      DILexicalBlockFile::get(at->getContext(), unwrap<DISubprogram>(subprogram), at->getFile(), 0);
-  return wrap(DILocation::get(at->getContext(), at->getLine(), at->getColumn(), scope));
 }
 
 void polynest_add_destructor(LLVMValueRef opaque, int priority) {

@@ -84,6 +84,7 @@ void polynest_loop_exits(PolynestManagers *, LLVMBasicBlockRef header, void *sta
                          void (*each)(void *state, LLVMBasicBlockRef exit));
 bool polynest_call_accesses_only_errno(LLVMValueRef call);
 bool polynest_call_is_pure(LLVMValueRef call);
+bool polynest_calls_returns_twice(LLVMValueRef function);
 bool polynest_is_scalable(LLVMTypeRef);
 LLVMDbgRecordRef polynest_first_debug_record(LLVMValueRef instruction);
 
@@ -101,7 +102,6 @@ void polynest_replace_phi_blocks(LLVMBasicBlockRef, LLVMBasicBlockRef from, LLVM
 void polynest_rewrite_use(LLVMValueRef user, unsigned operand, const LLVMBasicBlockRef *blocks,
                           const LLVMValueRef *values, size_t count);
 void polynest_add_subprogram(LLVMValueRef function, LLVMMetadataRef location);
-LLVMMetadataRef polynest_move_location(LLVMMetadataRef location, LLVMMetadataRef subprogram);
 void polynest_add_destructor(LLVMValueRef function, int priority);
 
 #ifdef __cplusplus

@@ -118,6 +118,11 @@ impl<'m> Value<'m> {
         }
     }
 
+    pub fn is_constant(self) -> bool {
+        // SAFETY: see the module comment.
+        unsafe { LLVMIsConstant(self.0) != 0 }
+    }
+
     pub fn is_phi(self) -> bool {
         // SAFETY: see the module comment.
         unsafe { !LLVMIsAPHINode(self.0).is_null() }

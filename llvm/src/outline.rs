@@ -96,22 +96,24 @@ impl<'m> Analyses<'m> {
             (!location.is_null()).then(|| Location::new(location))
         }
     }
+}
 
+impl Function<'_> {
     /// Whether the function has a built-in attribute such as `optnone`.
-    pub fn has_attribute(&self, function: Function<'m>, name: &str) -> bool {
+    pub fn has_attribute(self, name: &str) -> bool {
         // SAFETY: the function is alive, and the name comes with its length.
         unsafe {
             let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
-            !LLVMGetEnumAttributeAtIndex(function.0, LLVMAttributeFunctionIndex, kind).is_null()
+            !LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind).is_null()
         }
     }
 
-    pub fn string_attribute(&self, function: Function<'m>, key: &str) -> Option<String> {
+    pub fn string_attribute(self, key: &str) -> Option<String> {
         let index = LLVMAttributeFunctionIndex;
         // SAFETY: the function is alive, and texts come with their lengths.
         unsafe {
             let (key, key_length) = (key.as_ptr().cast(), key.len() as u32);
-            let attribute = LLVMGetStringAttributeAtIndex(function.0, index, key, key_length);
+            let attribute = LLVMGetStringAttributeAtIndex(self.0, index, key, key_length);
             (!attribute.is_null()).then(|| {
                 let mut length = 0;
                 let data = LLVMGetStringAttributeValue(attribute, &mut length);
@@ -120,17 +122,17 @@ impl<'m> Analyses<'m> {
         }
     }
 
-    pub fn set_string_attribute(&self, function: Function<'m>, key: &str, value: &str) {
+    pub fn set_string_attribute(self, key: &str, value: &str) {
         // SAFETY: the function is alive, and texts come with their lengths.
         unsafe {
             let attribute = LLVMCreateStringAttribute(
-                LLVMGetModuleContext(self.module.0),
+                LLVMGetTypeContext(LLVMTypeOf(self.0)),
                 key.as_ptr().cast(),
                 key.len() as u32,
                 value.as_ptr().cast(),
                 value.len() as u32,
             );
-            LLVMAddAttributeAtIndex(function.0, LLVMAttributeFunctionIndex, attribute);
+            LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::shim::*;
 use crate::{Block, Function, Location, Value};
-use llvm_sys::core::{LLVMGetNumOperands, LLVMIsAInstruction};
-use llvm_sys::debuginfo::LLVMGetSubprogram;
+use llvm_sys::core::{LLVMGetNumOperands, LLVMGetTypeContext, LLVMIsAInstruction};
+use llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMGetSubprogram};
 
 impl<'m> Value<'m> {
     /// Sets an operand of this instruction to whichever definition reaches it, adding phis where
@@ -36,12 +36,20 @@ impl<'m> Function<'m> {
 }
 
 impl<'m> Location<'m> {
-    /// The same file, line and column in the debug scope of `function`, if it has one.
-    pub fn moved_to(self, function: Function<'m>) -> Option<Self> {
+    /// The given line, or with zero this one, in the debug scope of `function` if it has one.
+    pub fn moved_to(self, function: Function<'m>, line: u32) -> Option<Self> {
         // SAFETY: both handles are alive, and the subprogram is checked for null.
         unsafe {
             let scope = LLVMGetSubprogram(function.0);
-            (!scope.is_null()).then(|| Self::new(polynest_move_location(self.0, scope)))
+            (!scope.is_null()).then(|| {
+                Self::new(LLVMDIBuilderCreateDebugLocation(
+                    LLVMGetTypeContext(function.as_value().ty().0),
+                    if line == 0 { self.line() } else { line },
+                    0,
+                    scope,
+                    std::ptr::null_mut(),
+                ))
+            })
         }
     }
 }

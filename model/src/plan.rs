@@ -3,7 +3,7 @@
 //! Each node runs a set of statement instances and hands them on to its children, so the tree
 //! can be checked from the top down and emitted without any further decision.
 
-use crate::{Access, ArrayId, Cond, ExprId, Index, StatementId, Var};
+use crate::{Access, ArrayId, Cond, ExprId, Index, Scop, StatementId, Target, Var};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -53,6 +53,7 @@ pub struct Step {
 /// Each iteration runs the instances with `counter <= axis < counter + step`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Loop {
+    /// The number of loops around this one.
     pub counter: usize,
     pub axis: Axis,
     /// The first and last iteration are those whose windows hold these values of the axis.
@@ -142,6 +143,37 @@ pub struct Run {
     pub mask: Cond,
 }
 
+impl Plan {
+    pub fn is_parallel(&self) -> bool {
+        self.root
+            .descendants()
+            .iter()
+            .any(|node| matches!(node, Node::Loop(l) if !l.parallel.is_false()))
+    }
+
+    /// The buffers that do not fit on the stack, with their sizes in bytes. The smallest get it first.
+    pub fn heap_buffers(&self, scop: &Scop) -> Vec<(&Layout, Index)> {
+        let buffers = self.root.descendants().into_iter().filter_map(|node| match node {
+            Node::Buffer(array, layout, _) => {
+                Some((layout, layout.cells() * scop.arrays[*array].element.bytes()))
+            }
+            Node::Pack(pack) => {
+                Some((&pack.layout, pack.layout.cells() * scop.exprs[pack.value].ty.bytes()))
+            }
+            _ => None,
+        });
+        let mut buffers: Vec<_> = buffers.collect();
+        let size = |bytes: &Index| bytes.as_constant().unwrap_or(i64::MAX);
+        buffers.sort_by_key(|buffer| size(&buffer.1));
+        let mut left = Target::STACK_BYTES;
+        buffers.retain(|buffer| {
+            left = left.saturating_sub(size(&buffer.1));
+            left < 0
+        });
+        buffers
+    }
+}
+
 impl Shape {
     pub const SCALAR: Shape = Shape { rows: 1, vectors: 1, lanes: 1 };
 
@@ -219,6 +251,36 @@ impl Node {
             Node::Pack(pack) => vec![&mut pack.fill, &mut pack.body],
             Node::Tile(tile) => vec![&mut tile.body],
             Node::Run(_) => Vec::new(),
+        }
+    }
+
+    /// Whether the code for this node, its children aside, needs a variable of the given kind.
+    pub fn mentions(&self, kind: &dyn Fn(Var) -> bool) -> bool {
+        let in_layout = |layout: &Layout| {
+            layout.extents.iter().any(|e| e.first.mentions(kind) || e.count.mentions(kind))
+        };
+        match self {
+            Node::Sequence(_) | Node::Tile(_) => false,
+            Node::Loop(inner) => {
+                let in_origin = match &inner.origin {
+                    Origin::Lower => false,
+                    Origin::Grid(origin) => origin.mentions(kind),
+                    Origin::Aligned(cell, _) => cell.mentions(kind),
+                };
+                in_origin
+                    || inner.lower.mentions(kind)
+                    || inner.upper.mentions(kind)
+                    || inner.parallel.mentions(kind)
+            }
+            Node::If(condition, ..) => condition.mentions(kind),
+            Node::Buffer(_, layout, _) => in_layout(layout),
+            Node::Pack(pack) => in_layout(&pack.layout),
+            Node::Keep(cells, _) => {
+                cells.iter().any(|kept| kept.cell.mentions(kind) || kept.mask.mentions(kind))
+            }
+            Node::Run(run) => {
+                run.mask.mentions(kind) || run.iterators.iter().any(|i| i.mentions(kind))
+            }
         }
     }
 

@@ -87,8 +87,7 @@ pub struct Assumption {
 pub enum Check {
     /// Fails too if evaluating it overflows.
     Holds(Cond),
-    /// A boolean expression is true.
-    True(ExprId),
+
     /// A boolean expression of `Var::Iter(0)` is true from the first value to the last.
     Each(ExprId, Index, Index),
     /// No written region overlaps another region.

@@ -16,8 +16,8 @@ pub struct Target {
 }
 
 impl Target {
-    /// The most scratch memory that generated code takes from the stack.
-    pub const STACK_BYTES: i64 = 32 << 10;
+    /// The most that buffers take from the stack. With spills, a frame stays below 32 KiB.
+    pub const STACK_BYTES: i64 = 26 << 10;
 
     pub const SSE2: Target = Target {
         vector_bytes: 16,

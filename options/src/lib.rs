@@ -10,7 +10,7 @@ mod grammar;
 mod table;
 
 pub use grammar::{Error, Row};
-pub use table::{Options, TABLE};
+pub use table::{Options, Schedule, TABLE};
 
 /// The environment variable that every host reads options from.
 pub const VARIABLE: &str = "POLYNEST_OPTIONS";

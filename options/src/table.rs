@@ -2,6 +2,24 @@
 
 use crate::grammar::{Row, Value};
 
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Schedule {
+    Dynamic,
+    Static,
+}
+
+impl Value for Schedule {
+    const VALUES: &str = "dynamic or static";
+
+    fn read(text: &str) -> Option<Self> {
+        [Self::Dynamic, Self::Static].into_iter().find(|schedule| schedule.show() == text)
+    }
+
+    fn show(&self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 /// Makes the struct and the table from rows `"name" field: Type = default, "help";`.
 macro_rules! options {
     ($($name:literal $field:ident: $type:ty = $default:expr, $help:literal;)*) => {
@@ -39,6 +57,8 @@ options! {
         "Transform whatever is legal, ignoring profitability and the guard's work threshold";
     "parallel" parallel: bool = false,
         "Run outer tile loops on the OpenMP runtime";
+    "schedule" schedule: Schedule = Schedule::Dynamic,
+        "How threads share a loop: in chunks as they become free, or in equal parts";
     "trace" trace: bool = false,
         "Make the program print at exit how often each optimized nest ran, and why not";
     "canonicalize" canonicalize: bool = true,
@@ -47,4 +67,32 @@ options! {
         "Inline during canonicalization";
     "delay-phi-folding" delay_phi_folding: bool = false,
         "Hoist common code before canonicalization folds phi operands";
+    "fusion" fusion: bool = true,
+        "Run statements together where they share data";
+    "tile-rows" tile_rows: u64 = 0,
+        "Rows in a register tile; 0 lets the planner choose";
+    "tile-vectors" tile_vectors: u64 = 0,
+        "Vectors in each row of a register tile; 0 lets the planner choose";
+    "stream-tile" stream_tile: u64 = 0,
+        "Cache tile along the streamed loop; 0 lets the planner choose";
+    "vector-tile" vector_tile: u64 = 0,
+        "Cache tile across the streamed or time loop; 0 lets the planner choose";
+    "time-tile" time_tile: u64 = 0,
+        "Time steps in a stencil tile; 0 lets the planner choose";
+    "l1-cache" l1_cache: u64 = 0,
+        "First-level data cache in KiB; 0 takes it from the target processor";
+    "l2-cache" l2_cache: u64 = 0,
+        "Second-level cache in KiB; 0 takes it from the target processor";
+    "max-depth" max_depth: u64 = 10,
+        "Limit on the loop depth of a nest, at most 15";
+    "max-instructions" max_instructions: u64 = 4000,
+        "Limit on the IR instructions in a nest";
+    "max-statements" max_statements: u64 = 48,
+        "Limit on the statements in a model";
+    "max-params" max_params: u64 = 24,
+        "Limit on the sizes and offsets in a model";
+    "max-operations" max_operations: u64 = 10000000,
+        "Limit on the integer-set operations for a nest";
+    "max-emitted" max_emitted: u64 = 20000,
+        "Limit on the operations that a plan expands to";
 }

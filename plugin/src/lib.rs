@@ -3,7 +3,9 @@
 mod optimize;
 mod passes;
 mod phases;
+mod remarks;
 mod settings;
+mod target;
 
 use polynest_llvm::PassBuilder;
 use std::ffi::{c_char, c_void};

@@ -66,7 +66,7 @@ pub fn add_prepare_link(pipeline: &mut Pipeline, element: &str, settings: Settin
         if waiting && !settings.options.before_link && analyses.wants_remarks() {
             report(analyses, remark_on_waiting_nests(analyses, &settings, how).map(|()| false));
         }
-        analyses.functions().into_iter().fold(false, |any, f| settings.record(analyses, f) | any)
+        analyses.functions().into_iter().fold(false, |any, f| settings.record(f) | any)
     });
 }
 
@@ -115,8 +115,8 @@ fn admitted<'m>(
 ) -> Result<Vec<(Function<'m>, Options)>, String> {
     let mut admitted = Vec::new();
     for function in analyses.functions() {
-        let has = |attribute| analyses.has_attribute(function, attribute);
-        let options = settings.of(analyses, function)?;
+        let has = |attribute| function.has_attribute(attribute);
+        let options = settings.of(function)?;
         // A linker runs -Os and -Oz code through its -O2 pipeline.
         let how = match how {
             Request::Automatic(_, phase) if has("optsize") || has("minsize") => {

@@ -1,6 +1,6 @@
 //! Gathers options from their sources, and carries them from the compiler to the linker.
 
-use polynest_llvm::{Analyses, Function};
+use polynest_llvm::Function;
 use polynest_options::{Options, VARIABLE};
 use std::env;
 
@@ -34,21 +34,17 @@ impl Settings {
     }
 
     /// Stores the settings in a function for the link, and returns whether there were any.
-    pub fn record<'m>(&self, analyses: &Analyses<'m>, function: Function<'m>) -> bool {
+    pub fn record(&self, function: Function) -> bool {
         if !self.text.is_empty() {
-            analyses.set_string_attribute(function, ATTRIBUTE, &self.text.join(";"));
+            function.set_string_attribute(ATTRIBUTE, &self.text.join(";"));
         }
         !self.text.is_empty()
     }
 
     /// The options for one function: those recorded when it was compiled win over today's.
-    pub fn of<'m>(
-        &self,
-        analyses: &Analyses<'m>,
-        function: Function<'m>,
-    ) -> Result<Options, String> {
+    pub fn of(&self, function: Function) -> Result<Options, String> {
         let mut settings = self.clone();
-        if let Some(recorded) = analyses.string_attribute(function, ATTRIBUTE) {
+        if let Some(recorded) = function.string_attribute(ATTRIBUTE) {
             settings.add("the options recorded at compile time", &recorded)?;
         }
         Ok(settings.options)

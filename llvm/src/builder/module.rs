@@ -15,6 +15,11 @@ impl<'m> Module<'m> {
         unsafe { LLVMGetModuleContext(self.0) }
     }
 
+    pub fn last_function(self) -> Function<'m> {
+        // SAFETY: a pass that visits a function has a module with one.
+        Function::new(unsafe { LLVMGetLastFunction(self.0) })
+    }
+
     pub fn triple(self) -> String {
         // SAFETY: the result is a C string, copied at once.
         unsafe { std::ffi::CStr::from_ptr(LLVMGetTarget(self.0)).to_string_lossy().into() }
@@ -181,6 +186,19 @@ impl<'m> Function<'m> {
         }
     }
 
+    /// The same for each of its arguments.
+    pub fn remove_argument_attribute(self, name: &str) {
+        // SAFETY: see the parent module; arguments are numbered from one.
+        unsafe {
+            for argument in 1..=LLVMCountParams(self.0) {
+                LLVMRemoveEnumAttributeAtIndex(self.0, argument, attribute_kind(name));
+                for call in self.calls() {
+                    LLVMRemoveCallSiteEnumAttribute(call.0, argument, attribute_kind(name));
+                }
+            }
+        }
+    }
+
     /// The calls that name this function, as their callee or as an argument.
     pub fn calls(self) -> Vec<Value<'m>> {
         // SAFETY: see the parent module.
@@ -197,11 +215,22 @@ impl<'m> Function<'m> {
         }
     }
 
-    /// Frees a function that nothing uses. Use no handle to it or into it afterwards.
-    pub fn delete(self) {
-        assert!(self.as_value().users().is_empty());
+    /// Frees the helpers added since this was the module's last function. Only they may use each
+    /// other, and only earlier ones later ones. Use no handle into them afterwards.
+    pub fn delete_later_helpers(self) {
+        // SAFETY: see the parent module; the list is read before anything is freed.
+        unsafe {
+            let later = crate::ir::list(LLVMGetNextFunction(self.0), |f| LLVMGetNextFunction(f));
+            for helper in later.filter(|&f| LLVMIsDeclaration(f) == 0).collect::<Vec<_>>() {
+                assert!(Value::new(helper).users().is_empty());
+                LLVMDeleteFunction(helper);
+            }
+        }
+    }
+
+    pub fn calls_returns_twice(self) -> bool {
         // SAFETY: see the parent module.
-        unsafe { LLVMDeleteFunction(self.0) }
+        unsafe { polynest_calls_returns_twice(self.0) }
     }
 }
 

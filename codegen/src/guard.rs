@@ -1,0 +1,212 @@
+//! Checks the assumptions in order, and computes parameters as they become safe to compute.
+
+use super::*;
+use std::cell::RefCell;
+
+pub(crate) struct State<'m> {
+    /// Where the original nest takes over.
+    refuse: Block<'m>,
+    pub counters: Option<Value<'m>>,
+    /// How many assumptions have been checked.
+    checked: usize,
+    /// While a check is computed: whether any of its arithmetic overflowed.
+    overflow: Option<Value<'m>>,
+    pub allocates: bool,
+}
+
+impl<'m> State<'m> {
+    pub fn new(refuse: Block<'m>, counters: Option<Value<'m>>) -> Self {
+        State { refuse, counters, checked: 0, overflow: None, allocates: false }
+    }
+}
+
+impl<'m> Emitter<'_, 'm> {
+    pub(crate) fn check_assumptions(&mut self, count: usize) {
+        while self.guard.checked < count {
+            let number = self.guard.checked;
+            self.guard.checked += 1;
+            let claim = trace::ASSUMPTIONS + number;
+            match &self.scop.assumptions[number].check {
+                Check::Holds(condition) => self.check(condition, claim),
+                Check::Each(test, first, last) => {
+                    self.prepare(|found| self.scop.exprs.mentions(*test, found));
+                    let [first, last] = self.checked_values([first, last], claim);
+                    self.count_up(first, last, 1, |emitter, row| {
+                        emitter.vars.insert(Var::Iter(0), row);
+                        let holds = emitter.invariant(*test);
+                        emitter.require(holds, claim);
+                    });
+                }
+                Check::Disjoint(regions) => self.check_disjoint(regions, claim),
+            }
+        }
+    }
+
+    pub(crate) fn check(&mut self, condition: &Cond, claim: usize) {
+        if !condition.is_true() {
+            self.prepare(|found| condition.mentions(found));
+            let holds = self.without_overflow(claim, |emitter| emitter.cond(condition));
+            self.require(holds, claim);
+        }
+    }
+
+    pub(crate) fn checked_values<const N: usize>(
+        &mut self,
+        values: [&Index; N],
+        claim: usize,
+    ) -> [Value<'m>; N] {
+        self.prepare(|found| values.iter().any(|value| value.mentions(found)));
+        self.without_overflow(claim, |emitter| values.map(|value| emitter.index(value)))
+    }
+
+    fn without_overflow<T>(&mut self, claim: usize, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let none = self.truth(false);
+        self.guard.overflow = Some(none);
+        let result = emit(self);
+        if let Some(overflow) = self.guard.overflow.take().filter(|&overflow| overflow != none) {
+            self.require(self.op(Operator::Xor, overflow, self.truth(true)), claim);
+        }
+        result
+    }
+
+    /// One step towards `result`. In a check, it also notes an overflow where one is possible.
+    pub(crate) fn arithmetic(
+        &mut self,
+        operator: Operator,
+        a: Value<'m>,
+        b: Value<'m>,
+        result: &Index,
+    ) -> Value<'m> {
+        let Some(so_far) = self.guard.overflow.filter(|_| self.size_bound(result) >= 2f64.powi(63))
+        else {
+            return self.op(operator, a, b);
+        };
+        let name =
+            if operator == Operator::Add { "sadd.with.overflow" } else { "smul.with.overflow" };
+        let pair = self.b.intrinsic(name, &[a.ty()], &[a, b]);
+        self.guard.overflow = Some(self.op(Operator::Or, so_far, self.b.field(pair, 1)));
+        self.b.field(pair, 0)
+    }
+
+    /// How large a polynomial can be, given only the widths of its parameters.
+    fn size_bound(&self, index: &Index) -> f64 {
+        let atom = |atom: &Atom| match (atom, atom.cases()) {
+            (_, Some((_, a, b))) => self.size_bound(a).max(self.size_bound(b)),
+            (Atom::Div(div), _) => self.size_bound(&div.0),
+            (Atom::Var(Var::Param(p)), _) => {
+                2f64.powi(self.scop.exprs[self.scop.params[*p].value].ty.bits() as i32 - 1)
+            }
+            _ => f64::INFINITY,
+        };
+        let terms = index
+            .terms()
+            .iter()
+            .map(|(atoms, c)| (*c as f64).abs() * atoms.iter().map(atom).product::<f64>());
+        terms.sum::<f64>() + (index.constant() as f64).abs()
+    }
+
+    /// Goes on only if `holds`, and else takes the original nest.
+    pub(crate) fn require(&mut self, holds: Value<'m>, claim: usize) {
+        let (next, failed) = (self.b.new_block(), self.b.new_block());
+        self.b.branch(holds, next, failed);
+        self.b.move_to(failed);
+        self.count(claim);
+        self.b.jump(self.guard.refuse);
+        self.b.move_to(next);
+    }
+
+    /// Computes the parameters that `visit` comes across.
+    pub(crate) fn prepare(&mut self, visit: impl Fn(&dyn Fn(Var) -> bool) -> bool) {
+        for param in params_in(visit) {
+            self.prepare_param(param);
+        }
+    }
+
+    fn prepare_param(&mut self, number: usize) {
+        let (scop, var) = (self.scop, Var::Param(number));
+        let Param { value, defined, after, .. } = &scop.params[number];
+        if !self.vars.contains_key(&var) {
+            self.check_assumptions(*after);
+            self.prepare(|found| defined.mentions(found) || scop.exprs.mentions(*value, found));
+        }
+        if !self.vars.contains_key(&var) {
+            let (defined, ty) = (self.test(defined), scop.exprs[*value].ty);
+            let value = self.value_when(defined, ty, |emitter| emitter.invariant(*value));
+            // The source may compute a poison value and never use it. The guard branches on it.
+            self.vars.insert(var, self.cast(Operator::Freeze, value, ty));
+        }
+    }
+
+    /// Computes all that the plan's statements and loops take from outside.
+    pub(crate) fn prepare_invariants(&mut self) {
+        let (scop, plan) = (self.scop, self.job.plan);
+        let mut roots: Vec<_> = scop.statements.iter().flat_map(Statement::roots).collect();
+        for id in 0..scop.statements.len() {
+            for access in scop.accesses(id) {
+                let array = &scop.arrays[access.array];
+                self.prepare(|found| {
+                    access.mentions(found) || array.strides.iter().any(|s| s.mentions(found))
+                });
+                if let Base::Pointer(pointer, start) | Base::Rows(pointer, _, start) = &array.base {
+                    self.prepare(|found| start.mentions(found));
+                    roots.push(*pointer);
+                }
+            }
+            self.prepare(|found| scop.statements[id].domain.mentions(found));
+        }
+        self.prepare(|found| roots.iter().any(|&root| scop.exprs.mentions(root, found)));
+        self.prepare(|found| plan.root.descendants().iter().any(|node| node.mentions(found)));
+        for id in scop.exprs.reachable(roots) {
+            let expr = &scop.exprs[id];
+            let is_pure = match &expr.op {
+                Op::Load(_) | Op::Peek => false,
+                Op::Apply(operator, _) => !operator.has_effects(),
+                _ => !expr.mentions(&|var| !var.is_param()),
+            };
+            if is_pure && expr.args.iter().all(|arg| self.invariants.contains_key(arg)) {
+                self.invariant(id);
+            }
+        }
+    }
+
+    /// An expression outside any statement. Its parameters must be prepared.
+    pub(crate) fn invariant(&mut self, id: ExprId) -> Value<'m> {
+        if let Some(&value) = self.invariants.get(&id) {
+            return value;
+        }
+        let Expr { op, args, ty } = &self.scop.exprs[id];
+        let args: Vec<_> = args.iter().map(|&arg| self.invariant(arg)).collect();
+        let value = match op {
+            Op::Constant(bits) => self.b.module.constant(*bits, *ty),
+            Op::Input(input) => self.inputs[*input],
+            Op::Param(param) => self.vars[&Var::Param(*param)],
+            Op::Peek => self.load(*ty, args[0]),
+            // It may wrap, as the source's arithmetic does, so no check may share its value.
+            Op::Index(index) => self.scoped(|emitter| {
+                let value = emitter.index(index);
+                emitter.cast(Operator::Trunc, value, *ty)
+            }),
+            Op::Test(condition) => self.cond(condition),
+            Op::Apply(operator, flags) => self.b.apply(
+                operator,
+                *flags,
+                &args[..args.len() - usize::from(operator.has_effects())],
+                *ty,
+            ),
+            Op::Load(_) => unreachable!("only statements load cells"),
+        };
+        self.invariants.insert(id, value);
+        value
+    }
+}
+
+fn params_in(visit: impl Fn(&dyn Fn(Var) -> bool) -> bool) -> Vec<usize> {
+    let found = RefCell::new(Vec::new());
+    visit(&|var| {
+        if let Var::Param(param) = var {
+            found.borrow_mut().push(param);
+        }
+        false
+    });
+    found.into_inner()
+}

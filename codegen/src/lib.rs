@@ -1,0 +1,156 @@
+//! Emits a plan as IR. Takes no scheduling decision and needs no isl.
+//!
+//!     if (enough work && nest.polynest(inputs, &results))   // the guard, then the plan
+//!         goto exit;
+//!     original nest
+
+mod buffers;
+mod control;
+mod guard;
+mod index;
+mod masks;
+mod memory;
+mod nodes;
+mod overlap;
+mod site;
+mod statement;
+mod threads;
+mod trace;
+
+pub use site::{Site, connect};
+
+use polynest_llvm::{Block, Builder, Function, Location, Value};
+use polynest_model::*;
+use rustc_hash::FxHashMap;
+
+/// The attribute of generated functions, and the property of loops that have a fast branch.
+pub const HANDLED: &str = "polynest.handled";
+
+/// One nest, ready to emit.
+#[derive(Clone, Copy)]
+pub struct Job<'a, 'm> {
+    pub scop: &'a Scop,
+    pub plan: &'a Plan,
+    pub target: &'a Target,
+    pub host: Function<'m>,
+    pub location: Option<Location<'m>>,
+    /// The name under which to report at exit how often each branch ran.
+    pub trace: Option<&'a str>,
+    /// Whether threads take iterations one by one, or in equal shares.
+    pub dynamic: bool,
+}
+
+/// Functions that nothing calls yet.
+pub struct Generated<'m> {
+    /// The first runs the nest and returns true, or returns false and changes nothing.
+    pub functions: Vec<Function<'m>>,
+    counters: Option<Value<'m>>,
+    /// Whether they touch anything but the nest's arrays.
+    has_effects: bool,
+}
+
+/// Writes into one function.
+struct Emitter<'a, 'm> {
+    job: Job<'a, 'm>,
+    scop: &'a Scop,
+    b: Builder<'m>,
+    inputs: Vec<Value<'m>>,
+    results: Option<Value<'m>>,
+    /// Parameters in their own types, and loop counters.
+    vars: FxHashMap<Var, Value<'m>>,
+    /// Counters that are a known multiple of their step from some origin.
+    grids: FxHashMap<Var, Index>,
+    /// Values that dominate the insertion point.
+    indices: FxHashMap<Index, Value<'m>>,
+    invariants: FxHashMap<ExprId, Value<'m>>,
+    guard: guard::State<'m>,
+    buffers: buffers::State<'a, 'm>,
+    tile: statement::TileState<'a, 'm>,
+    /// Alias scopes: one for each array, then one for all other memory.
+    scopes: Vec<[Value<'m>; 2]>,
+    functions: Vec<Function<'m>>,
+}
+
+/// Emits the guard and the plan as new functions. The host function stays as it is.
+pub fn generate<'m>(job: Job<'_, 'm>, inputs: &[Value<'m>]) -> Generated<'m> {
+    let module = Builder::at_end(job.host.entry()).module;
+    let mut types: Vec<_> = inputs.iter().map(|input| input.ty()).collect();
+    types.push(module.scalar_type(Scalar::Pointer));
+    let function = job.helper("polynest", &types, Some(Scalar::BOOL));
+    let arguments = (0..inputs.len()).map(|n| function.argument(n)).collect();
+    let counters = job.trace.map(|_| module.add_counters(trace::claims(job.scop).len() + 1));
+    let refuse = function.append_block();
+    let mut emitter = Emitter::new(job, function.entry(), arguments);
+    emitter.results = Some(function.argument(inputs.len()));
+    emitter.scopes = module.disjoint_scopes(&function.name(), job.scop.arrays.len() + 1);
+    emitter.guard = guard::State::new(refuse, counters);
+    emitter.check_assumptions(job.scop.assumptions.len());
+    emitter.prepare_invariants();
+    let scratch = emitter.allocate();
+    emitter.count(trace::FAST);
+    emitter.node(&job.plan.root);
+    if let Some(scratch) = scratch {
+        emitter.b.call_named("free", &[scratch], None);
+    }
+    emitter.b.ret(Some(module.constant(1, Scalar::BOOL)));
+    emitter.b.move_to(refuse);
+    emitter.b.ret(Some(module.constant(0, Scalar::BOOL)));
+    let has_effects =
+        counters.is_some() || emitter.guard.allocates || !emitter.functions.is_empty();
+    Generated { functions: [vec![function], emitter.functions].concat(), counters, has_effects }
+}
+
+impl<'m> Job<'_, 'm> {
+    fn helper(
+        &self,
+        suffix: &str,
+        args: &[polynest_llvm::Type<'m>],
+        result: Option<Scalar>,
+    ) -> Function<'m> {
+        let function = self.host.add_helper(suffix, args, result);
+        // The last keeps the host's vectorizers from undoing jammed scalar code.
+        ["noinline", "nounwind", "noimplicitfloat"]
+            .into_iter()
+            .for_each(|name| function.add_attribute(name));
+        function.set_string_attribute(HANDLED, "");
+        for key in ["min-legal-vector-width", "prefer-vector-width"] {
+            function.set_string_attribute(key, &(8 * self.target.vector_bytes).to_string());
+        }
+        if let Some(location) = self.location {
+            function.add_debug_scope(location);
+        }
+        function
+    }
+}
+
+impl<'a, 'm> Emitter<'a, 'm> {
+    fn new(job: Job<'a, 'm>, block: Block<'m>, inputs: Vec<Value<'m>>) -> Self {
+        let emitter = Emitter {
+            job,
+            scop: job.scop,
+            b: Builder::at_end(block),
+            inputs,
+            results: None,
+            vars: FxHashMap::default(),
+            grids: FxHashMap::default(),
+            indices: FxHashMap::default(),
+            invariants: FxHashMap::default(),
+            guard: guard::State::new(block, None),
+            buffers: buffers::State::default(),
+            tile: statement::TileState::default(),
+            scopes: Vec::new(),
+            functions: Vec::new(),
+        };
+        emitter.set_line(0);
+        emitter
+    }
+
+    /// Attributes what follows to a source line, or with zero to the nest.
+    fn set_line(&self, line: u32) {
+        let function = self.b.block().function();
+        let moved = |at: Location<'m>| {
+            if function == self.job.host { Some(at) } else { at.moved_to(function, line) }
+        };
+        self.b.set_location(self.job.location.and_then(moved));
+    }
+}

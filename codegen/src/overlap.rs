@@ -1,0 +1,140 @@
+//! Checks that no written region of memory overlaps another region.
+
+use super::*;
+use polynest_model::{Operator::*, Predicate::*};
+
+/// The bytes of one entry in the list of rows: its start, its end, and whether it is written.
+const ENTRY: i64 = 24;
+
+impl<'m> Emitter<'_, 'm> {
+    pub(crate) fn check_disjoint(&mut self, regions: &[Region], claim: usize) {
+        let scop = self.scop;
+        let mut spans = Vec::new();
+        for region in regions {
+            self.prepare(|found| scop.exprs.mentions(region.pointer, found));
+            let [start, end] = self.checked_values([&region.start, &region.end], claim);
+            let pointer = self.invariant(region.pointer);
+            spans.push((self.cast(Freeze, pointer, Scalar::Pointer), start, end));
+        }
+        let plain: Vec<_> = (0..regions.len()).filter(|&n| regions[n].rows.is_none()).collect();
+        let bounds: Vec<_> = plain.iter().map(|&n| self.bounds(spans[n])).collect();
+        let mut apart = self.truth(true);
+        for (a, b) in (0..plain.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            if regions[plain[a]].written || regions[plain[b]].written {
+                let sides = [
+                    self.compare(Sle, bounds[a].1, bounds[b].0),
+                    self.compare(Sle, bounds[b].1, bounds[a].0),
+                ];
+                apart = self.op(And, apart, self.op(Or, sides[0], sides[1]));
+            }
+        }
+        self.require(apart, claim);
+        if plain.len() < regions.len() {
+            self.check_rows(regions, &spans, claim);
+        }
+    }
+
+    /// Signed addresses, so that a range which starts below zero still compares rightly.
+    fn bounds(
+        &self,
+        (pointer, start, end): (Value<'m>, Value<'m>, Value<'m>),
+    ) -> (Value<'m>, Value<'m>) {
+        let address = self.cast(PtrToInt, pointer, Scalar::INDEX);
+        (self.extreme("sadd.sat", address, start), self.extreme("sadd.sat", address, end))
+    }
+
+    /// Lists every row and region, sorts the list by address, and looks for an overlap in one pass.
+    fn check_rows(
+        &mut self,
+        regions: &[Region],
+        spans: &[(Value<'m>, Value<'m>, Value<'m>)],
+        claim: usize,
+    ) {
+        let count = |region: &Region| {
+            region.rows.as_ref().map_or(1.into(), |rows| {
+                (&rows.last - &rows.first).div_floor(rows.stride).greatest(&0.into()) + 1
+            })
+        };
+        let [bytes] =
+            self.checked_values([&(regions.iter().map(count).sum::<Index>() * ENTRY)], claim);
+        let tables: Vec<_> = regions
+            .iter()
+            .map(|region| {
+                region
+                    .rows
+                    .as_ref()
+                    .map(|rows| self.checked_values([&rows.first, &rows.last], claim))
+            })
+            .collect();
+        let list = self.malloc(bytes);
+        let used = self.variable(self.b.int(0));
+        for ((region, &(pointer, start, end)), table) in regions.iter().zip(spans).zip(tables) {
+            let push = |emitter: &mut Self, pointer| {
+                let (at, (start, end)) =
+                    (emitter.load(Scalar::INDEX, used), emitter.bounds((pointer, start, end)));
+                emitter.set_entry(list, at, [start, end, emitter.b.int(region.written.into())]);
+                emitter.b.store(emitter.op(Add, at, emitter.b.int(ENTRY)), used);
+            };
+            let (Some([first, last]), Some(rows)) = (table, &region.rows) else {
+                push(self, pointer);
+                continue;
+            };
+            self.count_up(first, last, rows.stride, |emitter, at| {
+                let row = emitter.load(Scalar::Pointer, emitter.op(Offset, pointer, at));
+                push(emitter, emitter.cast(Freeze, row, Scalar::Pointer));
+            });
+        }
+        let last = self.op(Sub, self.load(Scalar::INDEX, used), self.b.int(ENTRY));
+        self.shell_sort(list, last);
+        let [any_end, written_end] = [i64::MIN; 2].map(|none| self.variable(self.b.int(none)));
+        let apart = self.variable(self.truth(true));
+        self.count_up(self.b.int(0), last, ENTRY, |e, at| {
+            let [start, end, written] = e.entry(list, at);
+            let (written, [any, other]) = (
+                e.compare(Ne, written, e.b.int(0)),
+                [any_end, written_end].map(|v| e.load(Scalar::INDEX, v)),
+            );
+            let clear = e.compare(Sle, e.select(written, any, other), start);
+            e.b.store(e.op(And, e.load(Scalar::BOOL, apart), clear), apart);
+            e.b.store(e.extreme("smax", any, end), any_end);
+            e.b.store(e.select(written, e.extreme("smax", other, end), other), written_end);
+        });
+        self.b.call_named("free", &[list], None);
+        self.require(self.load(Scalar::BOOL, apart), claim);
+    }
+
+    /// Rows come from an allocator nearly in order, which this sort is quick on.
+    fn shell_sort(&mut self, list: Value<'m>, last: Value<'m>) {
+        // The loop counts up, so it runs over negated gaps, each a third of the one before.
+        let widest = self.op(Or, self.op(UDiv, last, self.b.int(4 * ENTRY)), self.b.int(1));
+        self.repeat(self.op(Sub, self.b.int(0), widest), self.b.int(-1), |e, negated| {
+            let gap = e.op(Mul, negated, e.b.int(-ENTRY));
+            e.count_up(gap, last, ENTRY, |e, from| {
+                let (item, hole) = (e.entry(list, from), e.variable(from));
+                e.repeat(e.op(Sub, gap, from), e.b.int(0), |e, negated| {
+                    let at = e.op(Sub, e.b.int(0), negated);
+                    let other = e.entry(list, at);
+                    let later = e.compare(Sgt, other[0], item[0]);
+                    e.when(Some(later), |e| {
+                        e.set_entry(list, e.op(Add, at, gap), other);
+                        e.b.store(at, hole);
+                    });
+                    e.select(later, e.op(Add, negated, gap), e.b.int(1))
+                });
+                e.set_entry(list, e.load(Scalar::INDEX, hole), item);
+            });
+            e.op(SDiv, e.op(Sub, negated, e.b.int(1)), e.b.int(3))
+        });
+    }
+
+    fn entry(&self, list: Value<'m>, at: Value<'m>) -> [Value<'m>; 3] {
+        [0, 8, 16]
+            .map(|field| self.load(Scalar::INDEX, self.offset(self.op(Offset, list, at), field)))
+    }
+
+    fn set_entry(&self, list: Value<'m>, at: Value<'m>, entry: [Value<'m>; 3]) {
+        for (field, value) in [0, 8, 16].into_iter().zip(entry) {
+            self.b.store(value, self.offset(self.op(Offset, list, at), field));
+        }
+    }
+}

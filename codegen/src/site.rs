@@ -1,0 +1,92 @@
+//! Puts the fast branch beside the original nest.
+
+use super::*;
+use rustc_hash::FxHashSet;
+
+/// How a nest sits in its function.
+pub struct Site<'m> {
+    pub header: Block<'m>,
+    pub entries: Vec<Block<'m>>,
+    pub exit: Block<'m>,
+    /// The branches that close its loops.
+    pub latches: Vec<Value<'m>>,
+    pub inputs: Vec<Value<'m>>,
+    /// For each result: a phi of the exit block, or an instruction of the nest.
+    pub results: Vec<Value<'m>>,
+    /// Each user, operand number and value, where an instruction of the nest is used after it.
+    pub later_uses: Vec<(Value<'m>, usize, Value<'m>)>,
+    /// Stack slots whose lifetime starts or ends in the nest.
+    pub slots: Vec<Value<'m>>,
+}
+
+pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) {
+    let start = site.header.intercept(&site.entries);
+    let (original, fast) = (job.host.append_block(), job.host.append_block());
+    site.header.rename_predecessor(start, original);
+
+    // Small problems leave here, without the cost of a call.
+    let mut e = Emitter::new(job, start, site.inputs.clone());
+    e.guard = guard::State::new(original, generated.counters);
+    job.plan.worthwhile.conjuncts().iter().for_each(|member| e.check(member, trace::WORK));
+    let results = match site.results.len() {
+        0 => e.b.module.constant(0, Scalar::Pointer),
+        count => e.b.slot(e.b.int(0).ty(), count as i64, 8),
+    };
+    let done = e.b.call(generated.functions[0], &[&site.inputs[..], &[results]].concat());
+    e.b.branch(done, fast, original);
+    e.b.move_to(original);
+    e.b.jump(site.header);
+
+    e.b.move_to(fast);
+    let values: Vec<_> = (0..)
+        .zip(&site.results)
+        .map(|(n, result)| e.b.load(result.ty(), e.offset(results, 8 * n)))
+        .collect();
+    e.b.jump(site.exit);
+    let pairs = || site.results.iter().copied().zip(values.iter().copied());
+    for (phi, value) in pairs().filter(|(result, _)| result.block() == Some(site.exit)) {
+        phi.add_incoming(fast, value);
+    }
+    for (user, operand, old) in site.later_uses {
+        let (_, new) = pairs().find(|pair| pair.0 == old).expect("each later use has a result");
+        user.rewrite_use(
+            operand as u32,
+            &[(old.block().expect("it is an instruction"), old), (fast, new)],
+        );
+    }
+
+    site.latches.iter().for_each(|latch| latch.add_loop_properties(&[(HANDLED, false)]));
+    // The fast branch uses these slots too, so they now live as long as the function.
+    for slot in site.slots {
+        let is_marker = |user: &Value| {
+            user.operands().last().is_some_and(|callee| callee.name().starts_with("llvm.lifetime."))
+        };
+        slot.users().into_iter().filter(is_marker).for_each(Value::erase);
+    }
+    // A cell that the source only writes may now hold a running sum.
+    job.host.remove_argument_attribute("writeonly");
+    weaken_attributes(job.host, generated.has_effects);
+    if let (Some(name), Some(counters)) = (job.trace, generated.counters) {
+        trace::report_at_exit(job, name, counters);
+    }
+}
+
+/// Drops the promises that a function no longer keeps, and with them those of its callers.
+fn weaken_attributes(function: Function, has_effects: bool) {
+    let (mut pending, mut seen) = (vec![function], FxHashSet::default());
+    while let Some(function) = pending.pop() {
+        if seen.insert(function) {
+            let broken: &[&str] = if has_effects {
+                &["memory", "nosync", "nofree", "speculatable"]
+            } else {
+                &["memory"]
+            };
+            broken.iter().for_each(|name| function.remove_attribute(name));
+            if has_effects {
+                pending.extend(
+                    function.calls().into_iter().filter_map(Value::block).map(Block::function),
+                );
+            }
+        }
+    }
+}

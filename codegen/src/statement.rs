@@ -1,0 +1,371 @@
+//! Register tiles: a statement expanded over rows and vectors, and cells kept in registers.
+
+use super::*;
+use crate::buffers::Content;
+use crate::masks::{Mask, Spot};
+use crate::memory::Address;
+
+pub(crate) struct TileState<'a, 'm> {
+    pub shape: Shape,
+    /// A mask that is known to hold somewhere in the tile.
+    occupied: Option<&'a Cond>,
+    registers: Vec<Registers<'a, 'm>>,
+    /// The operand that runs are packing, in place of running their statement.
+    pub filling: Option<ExprId>,
+    pub spare: Option<Value<'m>>,
+}
+
+/// A stack slot for each vector of a kept cell. The host's SROA makes them registers.
+struct Registers<'a, 'm> {
+    kept: &'a Kept,
+    slots: FxHashMap<Spot, Value<'m>>,
+}
+
+/// One run while it is expanded.
+struct Expansion<'a, 'm> {
+    run: &'a Run,
+    /// The part of its mask that differs between rows or lanes.
+    mask: Cond,
+    /// Whether each expression differs between rows, and between lanes.
+    varies: FxHashMap<ExprId, (bool, bool)>,
+    /// What comes from memory.
+    sources: FxHashMap<ExprId, Address<'m>>,
+    values: FxHashMap<(ExprId, Spot), Value<'m>>,
+    loaded: FxHashMap<Address<'m>, Value<'m>>,
+    /// Unconditional reads, each at its own lane zero, that neighbours can be shuffled out of.
+    centres: Vec<Address<'m>>,
+}
+
+impl Default for TileState<'_, '_> {
+    fn default() -> Self {
+        TileState {
+            shape: Shape::SCALAR,
+            occupied: None,
+            registers: Vec::new(),
+            filling: None,
+            spare: None,
+        }
+    }
+}
+
+impl<'a, 'm> Emitter<'a, 'm> {
+    pub(crate) fn tile(&mut self, tile: &'a Tile) {
+        self.tile.shape = tile.shape;
+        // A mask that all runs share is tested once, outside the tile's loops.
+        let runs = tile.body.runs();
+        let is_inner = |var| {
+            tile.body
+                .descendants()
+                .iter()
+                .any(|n| matches!(n, Node::Loop(l) if Var::Loop(l.counter) == var))
+        };
+        let shared = runs
+            .first()
+            .map(|run| &run.mask)
+            .filter(|&mask| runs.iter().all(|run| run.mask == *mask) && !mask.mentions(&is_inner));
+        let occupied =
+            shared.filter(|mask| !mask.is_true()).map(|mask| self.union(mask, Spot::WHOLE));
+        self.tile.occupied = shared;
+        self.when(occupied, |emitter| emitter.node(&tile.body));
+        (self.tile.shape, self.tile.occupied) = (Shape::SCALAR, None);
+    }
+
+    /// The whole mask at a spot, with the conditions that are the same for all spots.
+    fn exact_mask(&mut self, mask: &Cond, spot: Spot) -> Mask<'m> {
+        (!mask.is_true()).then(|| self.cond_lanes(mask, spot))
+    }
+
+    pub(crate) fn keep(&mut self, cells: &'a [Kept], body: &'a Node) {
+        let shape = self.tile.shape;
+        for kept in cells {
+            let (address, mut slots) = (self.address(&kept.cell), FxHashMap::default());
+            for spot in Spot::all(shape) {
+                let mask = self.exact_mask(&kept.mask, spot);
+                let value = self.read_at(&address, spot, mask);
+                let value = self.b.splat(value, shape.lanes);
+                slots.insert(spot, self.b.slot(value.ty(), 1, 1));
+                self.b.store(value, slots[&spot]);
+            }
+            self.tile.registers.push(Registers { kept, slots });
+        }
+        self.node(body);
+        for Registers { kept, slots } in
+            self.tile.registers.split_off(self.tile.registers.len() - cells.len())
+        {
+            let address = self.address(&kept.cell);
+            for spot in Spot::all(shape) {
+                let value =
+                    self.b.load(self.b.module.vector_type(address.ty, shape.lanes), slots[&spot]);
+                let mut mask = self.exact_mask(&kept.mask, spot);
+                if kept.conditional {
+                    let old = self.read_at(&address, spot, mask);
+                    let bits = |value| {
+                        if address.ty.is_float() {
+                            self.cast(Operator::BitCast, value, Scalar::Int(address.ty.bits()))
+                        } else {
+                            value
+                        }
+                    };
+                    let changed = self.compare(
+                        Predicate::Ne,
+                        bits(self.b.splat(old, shape.lanes)),
+                        bits(value),
+                    );
+                    mask =
+                        self.both(mask, Some(self.cast(Operator::Freeze, changed, Scalar::BOOL)));
+                }
+                self.write_at(&address, spot, value, mask);
+            }
+        }
+    }
+
+    fn registers(&self, cell: &Access) -> Option<&Registers<'a, 'm>> {
+        self.tile.registers.iter().find(|registers| registers.kept.cell == *cell)
+    }
+
+    pub(crate) fn run(&mut self, run: &'a Run) {
+        self.set_line(self.scop.statements[run.statement].line);
+        let occupied = (!run.mask.is_true() && self.tile.occupied != Some(&run.mask))
+            .then(|| self.union(&run.mask, Spot::WHOLE));
+        self.when(occupied, |emitter| emitter.expand(run));
+        self.set_line(0);
+    }
+
+    fn expand(&mut self, run: &'a Run) {
+        let statement = &self.scop.statements[run.statement];
+        let cell = statement.target.substitute(&|var| var.at(&run.iterators));
+        let (value, when, target) = match self.tile.filling {
+            Some(operand) => {
+                (operand, None, self.packed(run, operand).expect("the operand has a buffer"))
+            }
+            None => (statement.value, statement.when, self.address(&cell)),
+        };
+        let mut expansion = self.analyze(run, [value].into_iter().chain(when), &target);
+        for spot in Spot::all(self.tile.shape) {
+            let (value, when) = (
+                self.value(value, spot, &mut expansion),
+                when.map(|when| self.value(when, spot, &mut expansion)),
+            );
+            let registers = self.registers(&cell).filter(|_| self.tile.filling.is_none());
+            // Lanes that never go back to memory may hold anything.
+            let is_covered = registers.is_some_and(|registers| registers.kept.mask == run.mask);
+            let slot = registers.map(|registers| registers.slots[&spot]);
+            let mask = if is_covered { None } else { self.mask(&expansion.mask, spot) };
+            let mask = self.both(mask, when);
+            let Some(slot) = slot else {
+                self.write_at(&target, spot, value, mask);
+                continue;
+            };
+            let value = self.b.splat(value, self.tile.shape.lanes);
+            self.b.store(
+                mask.map_or(value, |mask| self.select(mask, value, self.b.load(value.ty(), slot))),
+                slot,
+            );
+        }
+    }
+
+    fn packed(&self, run: &Run, operand: ExprId) -> Option<Address<'m>> {
+        let buffer = self.buffer(Content::Operand(run.statement, operand))?;
+        Some(self.buffer_address(buffer, &run.iterators, self.scop.exprs[operand].ty))
+    }
+
+    fn analyze(
+        &mut self,
+        run: &'a Run,
+        roots: impl Iterator<Item = ExprId>,
+        target: &Address<'m>,
+    ) -> Expansion<'a, 'm> {
+        let (mut varies, mut sources, mut centres) =
+            (FxHashMap::default(), FxHashMap::default(), Vec::<Address>::new());
+        for id in self.scop.exprs.reachable(roots) {
+            let expr = &self.scop.exprs[id];
+            let uses = |lane: Var| {
+                expr.mentions(&|var| var.at(&run.iterators).is_some_and(|value| value.uses(lane)))
+            };
+            let mut own = (uses(Var::Row), uses(Var::Lane));
+            let cell = expr.access().map(|access| access.substitute(&|var| var.at(&run.iterators)));
+            let source = match (self.packed(run, id).filter(|_| self.tile.filling.is_none()), &cell)
+            {
+                (Some(packed), _) => Some(packed),
+                (_, Some(cell)) if self.registers(cell).is_some() => {
+                    own = (true, true);
+                    None
+                }
+                _ => cell.map(|cell| self.address(&cell)),
+            };
+            if let Some(source) = source {
+                own = (source.uses(Var::Row), source.uses(Var::Lane));
+                sources.insert(id, source);
+            }
+            varies.insert(
+                id,
+                expr.args
+                    .iter()
+                    .map(|arg| varies[arg])
+                    .fold(own, |a, b: (bool, bool)| (a.0 | b.0, a.1 | b.1)),
+            );
+        }
+        if self.tile.shape.vectors > 1 && run.mask.is_true() && self.job.target.vector_bytes == 64 {
+            let mut plain: Vec<_> =
+                sources.iter().filter(|(id, _)| self.scop.exprs[**id].args.is_empty()).collect();
+            // The read in line with the store is likeliest to be aligned as the store is.
+            plain.sort_by_key(|(id, source)| {
+                ((source.bytes.constant() - target.bytes.constant()).rem_euclid(64), **id)
+            });
+            for (_, source) in plain {
+                if source.ty.bytes() >= 4
+                    && source.step(self.tile.shape.lanes) == Some(1)
+                    && centres.iter().all(|c| self.shift(source, c).is_none())
+                {
+                    centres.push(source.clone());
+                }
+            }
+        }
+        let (values, loaded) = Default::default();
+        Expansion {
+            run,
+            mask: run.mask.filter(|member| member.mentions(&Var::is_lane)),
+            varies,
+            sources,
+            values,
+            loaded,
+            centres,
+        }
+    }
+
+    /// How many elements `source` lies past `centre`, if that is less than a vector.
+    fn shift(&self, source: &Address<'m>, centre: &Address<'m>) -> Option<i64> {
+        let elements =
+            (&source.bytes - &centre.bytes).div_exact(source.ty.bytes())?.as_constant()?;
+        (elements.abs() < self.tile.shape.lanes && centre.moved(elements) == *source)
+            .then_some(elements)
+    }
+
+    fn value(&mut self, id: ExprId, spot: Spot, expansion: &mut Expansion<'a, 'm>) -> Value<'m> {
+        let spot = spot.narrow(expansion.varies[&id]);
+        if let Some(&value) = self.invariants.get(&id).or(expansion.values.get(&(id, spot))) {
+            return value;
+        }
+        let (Expr { op, args, ty }, run) = (&self.scop.exprs[id], expansion.run);
+        let is_packed = self.tile.filling.is_none() && self.packed(run, id).is_some();
+        let args: Vec<_> = args
+            .iter()
+            .filter(|_| !is_packed)
+            .map(|&arg| self.value(arg, spot, expansion))
+            .collect();
+        let mask = |emitter: &mut Self, when: Option<&Value<'m>>| {
+            let mask = emitter.mask(&expansion.mask, spot);
+            emitter.both(mask, when.copied())
+        };
+        let value = match (expansion.sources.get(&id).cloned(), op) {
+            (Some(source), _) => match mask(self, args.first()) {
+                None => self.read_shared(&source, spot, expansion),
+                mask => self.read_at(&source, spot, mask),
+            },
+            (_, Op::Load(access)) => {
+                let registers = self
+                    .registers(&access.substitute(&|var| var.at(&run.iterators)))
+                    .expect("the cell is kept");
+                self.b.load(
+                    self.b.module.vector_type(*ty, self.tile.shape.lanes),
+                    registers.slots[&spot],
+                )
+            }
+            (_, Op::Index(index)) => self
+                .index_lanes(&self.at(&index.substitute(&|var| var.at(&run.iterators)), spot), *ty),
+            (_, Op::Test(condition)) => {
+                self.cond_lanes(&condition.substitute(&|var| var.at(&run.iterators)), spot)
+            }
+            (_, Op::Peek) => {
+                let mask = mask(self, args.get(1));
+                self.gather(*ty, args[0], mask, None)
+            }
+            (_, Op::Apply(operator, flags)) if operator.has_effects() => {
+                let (when, args) = args.split_last().expect("it says where it runs");
+                let active = mask(self, Some(when));
+                self.with_effects(operator, *flags, args, *ty, active)
+            }
+            (_, Op::Apply(operator, flags)) => {
+                self.b.apply(operator, *flags, &self.widen(&args), *ty)
+            }
+            _ => unreachable!("invariants are prepared"),
+        };
+        expansion.values.insert((id, spot), value);
+        value
+    }
+
+    /// An unmasked read. Rows share what they both read, and a neighbour along the lanes comes
+    /// from two vectors that are loaded anyway, which saves a load that straddles cache lines.
+    fn read_shared(
+        &mut self,
+        source: &Address<'m>,
+        spot: Spot,
+        expansion: &mut Expansion<'a, 'm>,
+    ) -> Value<'m> {
+        let Shape { vectors, lanes, .. } = self.tile.shape;
+        let centre = expansion
+            .centres
+            .iter()
+            .find_map(|centre| Some((centre.clone(), self.shift(source, centre)?)));
+        if let (Some((centre, shift)), Some(vector)) =
+            (centre.filter(|found| found.1 != 0), spot.vector)
+        {
+            let low = vector - i64::from(shift < 0);
+            if (0..vectors - 1).contains(&low) {
+                let [a, b] = [low, low + 1].map(|vector| {
+                    self.read_shared(&centre, Spot { vector: Some(vector), ..spot }, expansion)
+                });
+                return self.b.shuffle(a, b, (0..lanes).map(|lane| lane + shift.rem_euclid(lanes)));
+            }
+        }
+        let address = source.map(|index| self.at(index, spot));
+        *expansion.loaded.entry(address).or_insert_with_key(|address| self.read(address, None))
+    }
+
+    fn widen(&self, args: &[Value<'m>]) -> Vec<Value<'m>> {
+        let lanes = args.iter().map(|arg| arg.ty().lanes()).max().unwrap_or(1);
+        args.iter().map(|&arg| self.b.splat(arg, lanes)).collect()
+    }
+
+    /// A division or a call, which only active lanes may trap on or set `errno` in.
+    fn with_effects(
+        &mut self,
+        operator: &Operator,
+        flags: u32,
+        args: &[Value<'m>],
+        ty: Scalar,
+        active: Mask<'m>,
+    ) -> Value<'m> {
+        let Operator::Library(_, errno) = operator else {
+            let divisor = args[1];
+            let is_safe = divisor.is_constant()
+                && ![0, u64::MAX].map(|bits| self.b.module.constant(bits, ty)).contains(&divisor);
+            let divisor = active.filter(|_| !is_safe).map_or(divisor, |active| {
+                self.select(active, divisor, self.b.module.constant(1, ty))
+            });
+            return self.b.apply(operator, flags, &self.widen(&[args[0], divisor]), ty);
+        };
+        if operator.is_square_root() {
+            if errno.is_some() {
+                let zero = self.b.splat(self.b.module.constant(0, ty), args[0].ty().lanes());
+                let negative = self.both(active, Some(self.op(Operator::FCmp(4), args[0], zero)));
+                let minus_one = self.cast(Operator::SIToFP, self.b.int(-1), ty);
+                self.when(negative.map(|negative| self.any(negative)), |emitter| {
+                    _ = emitter.b.apply(operator, 0, &[minus_one], ty)
+                });
+            }
+            return self.b.apply(&Operator::Intrinsic("sqrt".into()), flags, args, ty);
+        }
+        let lanes = args.iter().map(|arg| arg.ty().lanes()).max().unwrap_or(1);
+        let each = (0..lanes).map(|lane| {
+            let active =
+                active.map(
+                    |active| if lanes == 1 { self.any(active) } else { self.b.lane(active, lane) },
+                );
+            let args: Vec<_> = args.iter().map(|&arg| self.b.lane(arg, lane)).collect();
+            self.value_when(active, ty, |emitter| emitter.b.apply(operator, flags, &args, ty))
+        });
+        let each: Vec<_> = each.collect();
+        self.b.vector(&each)
+    }
+}

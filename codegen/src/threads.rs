@@ -1,0 +1,118 @@
+//! Parallel loops, on the entry points that both libgomp and libomp have.
+
+use super::*;
+use polynest_model::Operator::*;
+
+/// The words at the start of the block that a worker gets. Captured values follow.
+const NEXT: i64 = 0;
+const THREADED: i64 = 8;
+const CAPTURED: i64 = 16;
+
+impl<'a, 'm> Emitter<'a, 'm> {
+    fn ask_runtime(&self, function: &str) -> Value<'m> {
+        self.cast(SExt, self.b.call_named(function, &[], Some(Scalar::Int(32))), Scalar::INDEX)
+    }
+
+    /// Inside the user's own parallel region, there is no second level of threads.
+    pub(crate) fn thread_limit(&self) -> Value<'m> {
+        let nested =
+            self.compare(Predicate::Ne, self.ask_runtime("omp_in_parallel"), self.b.int(0));
+        self.select(nested, self.b.int(1), self.ask_runtime("omp_get_max_threads"))
+    }
+
+    pub(crate) fn parallel_loop(&mut self, inner: &'a Loop) {
+        let (first, last) = self.limits(inner);
+        let mut worker = Emitter::new(
+            self.job,
+            self.job
+                .helper("polynest.worker", &[self.b.module.scalar_type(Scalar::Pointer)], None)
+                .entry(),
+            Vec::new(),
+        );
+        let function = worker.b.block().function();
+        let mut captured = Vec::new();
+        let mut capture = |value: Value<'m>| {
+            if value.is_constant() {
+                return value;
+            }
+            captured.push(value);
+            worker.b.load(
+                value.ty(),
+                worker.offset(function.argument(0), CAPTURED + 8 * (captured.len() as i64 - 1)),
+            )
+        };
+        let (first, last, results) =
+            (capture(first), capture(last), self.results.map(&mut capture));
+        // Counters of loops that have ended keep stale values, which must not be touched.
+        let is_live = |var: &Var| {
+            matches!(*var, Var::Param(_))
+                || matches!(*var, Var::Loop(n) if n.min(usize::MAX - 1 - n) < inner.counter && (n < inner.counter || self.grids.contains_key(&Var::Loop(usize::MAX - 1 - n))))
+        };
+        let mut vars: Vec<_> = self.vars.iter().filter(|entry| is_live(entry.0)).collect();
+        vars.sort_by_key(|entry| entry.0);
+        let vars = vars.into_iter().map(|(&var, &value)| (var, capture(value))).collect();
+        let mut invariants: Vec<_> = self.invariants.iter().collect();
+        invariants.sort_by_key(|entry| entry.0);
+        let invariants = invariants.into_iter().map(|(&id, &value)| (id, capture(value))).collect();
+        let mut buffers = self.buffers.clone();
+        buffers.heap = buffers.heap.map(&mut capture);
+        buffers.open.iter_mut().for_each(|buffer| buffer.pointer = capture(buffer.pointer));
+        (worker.vars, worker.invariants, worker.buffers, worker.results) =
+            (vars, invariants, buffers, results);
+        (worker.grids, worker.scopes) = (self.grids.clone(), self.scopes.clone());
+        worker.share_of(inner, first, last);
+        worker.b.ret(None);
+        self.functions.push(function);
+
+        let block = self.b.slot(self.b.int(0).ty(), CAPTURED / 8 + captured.len() as i64, 64);
+        let (threads, worthwhile) = (self.thread_limit(), self.cond(&inner.parallel));
+        let threaded =
+            self.op(And, worthwhile, self.compare(Predicate::Sgt, threads, self.b.int(1)));
+        for (word, value) in (0..).zip([self.b.int(0), threaded].into_iter().chain(captured)) {
+            self.b.store(value, self.offset(block, 8 * word));
+        }
+        self.either(threaded, |emitter, side| {
+            let none = emitter.b.module.constant(0, Scalar::Int(32));
+            match side {
+                true => emitter.b.call_named(
+                    "GOMP_parallel",
+                    &[function.as_value(), block, none, none],
+                    None,
+                ),
+                false => emitter.b.call(function, &[block]),
+            };
+        });
+    }
+
+    /// Runs the iterations that fall to the current thread.
+    fn share_of(&mut self, inner: &'a Loop, first: Value<'m>, last: Value<'m>) {
+        let block = self.b.block().function().argument(0);
+        let threaded = Some(self.load(Scalar::BOOL, self.offset(block, THREADED)));
+        let thread = self.value_when(threaded, Scalar::INDEX, |emitter| {
+            emitter.ask_runtime("omp_get_thread_num")
+        });
+        let team = self.value_when(threaded, Scalar::INDEX, |emitter| {
+            emitter.ask_runtime("omp_get_num_threads")
+        });
+        let team = self.extreme("smax", team, self.b.int(1));
+        if let Some(heap) = self.buffers.heap {
+            let share = self.index(&self.buffers.share.clone());
+            self.buffers.own = Some(self.op(Offset, heap, self.op(Mul, thread, share)));
+        }
+        let (step, one) = (self.b.int(inner.step), self.b.int(1));
+        let count = self.op(Add, self.div_floor(self.op(Sub, last, first), inner.step), one);
+        let take = |emitter: &Self| emitter.b.atomic_add(emitter.offset(block, NEXT), one);
+        let boundary = |thread| self.op(SDiv, self.op(Mul, count, thread), team);
+        let dynamic = self.job.dynamic;
+        let (start, end) = if dynamic {
+            (take(self), count)
+        } else {
+            (boundary(thread), boundary(self.op(Add, thread, one)))
+        };
+        self.repeat(start, self.op(Sub, end, one), |emitter, number| {
+            emitter.bind(inner, emitter.op(Add, first, emitter.op(Mul, number, step)));
+            emitter.node(&inner.body);
+            if dynamic { take(emitter) } else { emitter.op(Add, number, one) }
+        });
+    }
+}

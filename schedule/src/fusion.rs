@@ -1,0 +1,167 @@
+//! Which independent groups of statements run together.
+//!
+//! Each strongly connected component could have its own nest. Neighbours stay together if they
+//! pass a temporary, stream the same data, or update the same cells: in one register tile if that
+//! costs nothing, and else in the same cache tiles.
+
+use super::*;
+use crate::work::Piece;
+
+/// Rows of a matrix that are still in the cache when the next statement wants them.
+const SHARED_ROWS: i64 = 8;
+/// The size of a temporary's box along its last two axes, around a statement with reuse.
+const TEMPORARY_TILE: [i64; 2] = [504, 256];
+
+impl Planner<'_> {
+    pub(crate) fn distribute(&self, work: Work, groups: Vec<Vec<usize>>) -> Planned {
+        self.cluster(work, groups, if self.tuning.no_fusion { 2 } else { 0 })
+    }
+
+    /// At level zero any tie joins groups. At a higher one only temporaries of that many dimensions do.
+    fn cluster(&self, work: Work, groups: Vec<Vec<usize>>, level: usize) -> Planned {
+        let mut clusters: Vec<Vec<usize>> = Vec::new();
+        for group in groups {
+            let passes = |cluster: &Vec<usize>| {
+                self.passed(&work, cluster, &group).iter().any(|&rank| rank >= level.max(1))
+            };
+            let joins = clusters.iter().position(passes).or_else(|| {
+                let last = clusters.last().filter(|_| level == 0)?;
+                last.iter()
+                    .any(|&a| group.iter().any(|&b| self.ties(&work.pieces[a], &work.pieces[b])))
+                    .then_some(clusters.len() - 1)
+            });
+            let mut joined = clusters.split_off(joins.unwrap_or(clusters.len())).concat();
+            joined.extend(group);
+            joined.sort();
+            clusters.push(joined);
+        }
+        let each = |work: Work| match self.components(&work) {
+            groups if groups.len() > 1 => self.fuse(work, groups, level),
+            _ => self.plan(work),
+        };
+        if clusters.len() == 1 { each(work) } else { self.sequence(work, &clusters, &each) }
+    }
+
+    /// The number of varying dimensions of each temporary that goes from one group to another.
+    fn passed(&self, work: &Work, from: &[usize], to: &[usize]) -> Vec<usize> {
+        let edges =
+            work.edges.iter().filter(|edge| from.contains(&edge.from) && to.contains(&edge.to));
+        let ranks = edges.filter_map(|edge| {
+            let (array, piece) = (self.dependences[edge.dependence].array, &work.pieces[edge.from]);
+            let access = self.accesses[piece.statement]
+                .iter()
+                .find(|access| access.array == array && work.homeless.contains(&array))?;
+            Some(access.subscripts.iter().filter(|subscript| piece.spans(subscript)).count())
+        });
+        ranks.collect()
+    }
+
+    fn ties(&self, a: &Piece, b: &Piece) -> bool {
+        let shared = self.shared_depth(a.statement, b.statement);
+        let same_loop = a.iterators.len() == shared
+            && b.iterators.len() == shared
+            && a.instances == b.instances;
+        let (ours, theirs) = (self.accesses[a.statement][0], self.accesses[b.statement][0]);
+        let same_cells = a.statement != b.statement && ours == theirs && a.volume != b.volume;
+        same_loop
+            || same_cells
+            || self.streamed(a).any(|array| self.streams_with(b, array))
+            || self.streamed(b).any(|array| self.streams_with(a, array))
+    }
+
+    fn streams_with(&self, piece: &Piece, array: ArrayId) -> bool {
+        self.streamed(piece).next().is_some()
+            && self.accesses[piece.statement].iter().any(|access| access.array == array)
+    }
+
+    /// The matrices that a piece passes over just once, or through a sliding window.
+    pub(crate) fn streamed<'p>(&'p self, piece: &'p Piece) -> impl Iterator<Item = ArrayId> + 'p {
+        let once = move |access: &&&Access| {
+            let rank = access
+                .subscripts
+                .iter()
+                .filter(|subscript| piece.extent(subscript) > SHARED_ROWS as f64)
+                .count();
+            rank >= 2
+                && piece.free.iter().all(|entry| access.mentions(&|var| var == Var::Iter(entry.0)))
+        };
+        self.accesses[piece.statement].iter().filter(once).map(|access| access.array)
+    }
+
+    fn fuse(&self, work: Work, groups: Vec<Vec<usize>>, level: usize) -> Planned {
+        let parts: Vec<_> = groups.iter().map(|group| work.select(group)).collect();
+        if let Some(choice) = self.shared_tile(&work, &parts) {
+            return self.register_tile(work, &choice);
+        }
+        let rank = (1..groups.len())
+            .flat_map(|n| self.passed(&work, &groups[..n].concat(), &groups[n]))
+            .max()
+            .unwrap_or(0);
+        let streams = work.heavy().all(|piece| self.streamed(piece).next().is_some());
+        let axes = self.common_axes(&work, &|axis| self.is_forward(&work, axis));
+        let mut loops: Vec<(&Axis, i64)> = Vec::new();
+        if streams {
+            loops.extend(
+                axes.iter()
+                    .filter(|axis| self.picks_rows(&work, axis))
+                    .take(1)
+                    .map(|axis| (axis, SHARED_ROWS)),
+            );
+        } else if rank > 0 {
+            let size = |n: usize| match axes.len() - n {
+                1 if n > 0 => TEMPORARY_TILE[1],
+                1 | 2 => TEMPORARY_TILE[0],
+                _ => 1,
+            };
+            loops.extend(axes.iter().enumerate().map(|(n, axis)| (axis, size(n))));
+        }
+        loops.retain(|(axis, size)| work.extent(axis) > *size as f64);
+        if !loops.is_empty() {
+            self.note("fusion in cache tiles".into());
+            return self.open_loops(work.clone(), &loops, &|work| self.plan(work));
+        }
+        self.cluster(work, groups, level + 1)
+    }
+
+    /// Whether the axis moves the main piece from row to row, not along one.
+    fn picks_rows(&self, work: &Work, axis: &Axis) -> bool {
+        let (main, Some(iterator)) =
+            (work.main(), axes::single_iterator(&axis[&work.main().statement]))
+        else {
+            return false;
+        };
+        let streamed: Vec<_> = self.streamed(main).collect();
+        let mut accesses =
+            self.accesses[main.statement].iter().filter(|access| streamed.contains(&access.array));
+        accesses.any(|access| {
+            access
+                .subscripts
+                .split_last()
+                .is_some_and(|(_, rows)| rows.iter().any(|row| row.uses(iterator)))
+        })
+    }
+
+    /// A register tile for all the groups, if each does about as well in it as alone.
+    fn shared_tile(&self, work: &Work, groups: &[Work]) -> Option<shape::Choice> {
+        let heavy: Vec<_> = work.heavy().collect();
+        let one_body = heavy.iter().all(|piece| {
+            piece.instances == heavy[0].instances
+                && self.shared_depth(piece.statement, heavy[0].statement) + 1
+                    >= piece.iterators.len()
+        });
+        if !one_body
+            || groups
+                .iter()
+                .any(|group| !self.is_cold(group) && self.blocked_iterators(group).next().is_some())
+        {
+            return None;
+        }
+        let choice = self.choose(work)?;
+        let alone = |group: &Work| {
+            self.choose(group).map_or_else(|| self.scalar_cycles(group), |choice| choice.cycles)
+        };
+        let blocks_all = choice.stream_tile.is_none() || self.stream_axis(work, &choice).is_some();
+        (blocks_all && choice.cycles <= 1.1 * groups.iter().map(alone).sum::<f64>())
+            .then_some(choice)
+    }
+}

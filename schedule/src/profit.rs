@@ -1,0 +1,228 @@
+//! Whether a plan beats the nest as written, and from what size on.
+
+use super::*;
+use crate::cost::{CYCLES_PER_BYTE, Setting};
+use crate::shape::Choice;
+use crate::work::Piece;
+
+/// A smaller estimated gain is within the model's error.
+const MIN_GAIN: f64 = 1.25;
+/// The cycles that a run must save, to repay the guard, the call and the edges.
+const OVERHEAD: f64 = 2500.0;
+/// What an access costs the source when each iteration touches a new cache line.
+const MISS: f64 = 1.5;
+
+/// The cycles per instance that the plan takes for some of a statement.
+pub(crate) struct Estimate {
+    statement: StatementId,
+    instances: f64,
+    cycles: f64,
+    /// An iterator, and the trip count below which its tile is mostly idle.
+    least: Vec<(Var, i64)>,
+}
+
+impl Planner<'_> {
+    pub(crate) fn record(&self, work: &Work, cycles: &dyn Fn(&Piece) -> f64) {
+        for piece in &work.pieces {
+            let cycles = cycles(piece) + self.traffic(piece) / work.reuse;
+            let least = piece.free.iter().map(|entry| (Var::Iter(entry.0), 0)).collect();
+            self.estimates.borrow_mut().push(Estimate {
+                statement: piece.statement,
+                instances: piece.volume * work.runs,
+                cycles,
+                least,
+            });
+        }
+    }
+
+    pub(crate) fn record_tile(&self, work: &Work, choice: &Choice) {
+        self.record(work, &|piece| self.cycles(piece, &self.setting(piece, choice)));
+        let Shape { rows, vectors, lanes } = choice.shape;
+        for (piece, estimate) in
+            work.pieces.iter().rev().zip(self.estimates.borrow_mut().iter_mut().rev())
+        {
+            let setting = self.setting(piece, choice);
+            let least = if setting.stream.is_some() { lanes / 2 } else { 4 * lanes };
+            estimate.least = setting
+                .lane
+                .map(|lane| (lane, least))
+                .into_iter()
+                .chain(setting.row.filter(|_| lanes == 1).map(|row| (row, rows)))
+                .collect();
+        }
+        if !self.is_cold(work) {
+            self.note(match (rows, lanes) {
+                (_, 1) => format!("{rows} rows jammed"),
+                _ => format!("register tiles of {rows} x {}", vectors * lanes),
+            });
+        }
+    }
+
+    /// The cycles per instance to bring in the arrays that a piece touches once.
+    fn traffic(&self, piece: &Piece) -> f64 {
+        let once = |access: &&&Access| {
+            piece.free.iter().all(|entry| access.mentions(&|var| var == Var::Iter(entry.0)))
+        };
+        let plain = |access: &&&Access| {
+            access.subscripts.iter().filter(|subscript| piece.spans(subscript)).count()
+                >= piece.free.len()
+        };
+        self.bytes(self.accesses[piece.statement].iter().filter(once).filter(plain).copied())
+            * CYCLES_PER_BYTE
+    }
+
+    fn bytes<'s>(&self, accesses: impl Iterator<Item = &'s Access>) -> f64 {
+        let mut arrays: Vec<_> = accesses
+            .filter(|access| access.subscripts.len() > 1 && !self.scop.is_temporary(access.array))
+            .map(|access| access.array)
+            .collect();
+        arrays.sort();
+        arrays.dedup();
+        arrays.iter().map(|&array| self.scop.arrays[array].element.bytes() as f64).sum()
+    }
+
+    /// The cycles per instance in the source's order, where the host may vectorize the innermost loop.
+    fn original_cycles(&self, whole: &Work, piece: &Piece) -> f64 {
+        let Some(&(depth, extent)) = piece.free.last() else { return 1.0 };
+        let (innermost, id) = (Var::Iter(depth), piece.statement);
+        let in_loop = |other: StatementId| self.shared_depth(id, other) > depth;
+        let axis: Axis =
+            (0..whole.pieces.len()).map(|other| (other, Index::from(innermost))).collect();
+        let same_outer =
+            Cond::all((0..depth).map(|outer| Cond::equal(Var::Iter(outer), Var::Other(outer))));
+        let is_recurrence = whole.edges.iter().any(|&edge| {
+            let Dependence { source, sink, .. } = self.dependences[edge.dependence];
+            in_loop(source)
+                && in_loop(sink)
+                && !self.is_reorderable(source)
+                && self.occurs(
+                    whole,
+                    edge,
+                    &same_outer.and(Cond::lt(0, self.distance(edge, &axis))),
+                )
+        });
+        let moving = || {
+            self.accesses[id]
+                .iter()
+                .copied()
+                .filter(|access| access.mentions(&|var| var == innermost))
+        };
+        let is_near = |access: &Access| matches!(self.stride(access, innermost), Some(-8..=8));
+        let is_innermost = (0..whole.pieces.len())
+            .all(|other| !in_loop(other) || self.scop.statements[other].depth() == depth + 1);
+        let vectorizes = !is_recurrence && is_innermost && moving().all(is_near) && extent >= 8.0;
+        let lanes = self.target.vector_bytes / self.widest(id);
+        let setting = match vectorizes {
+            true => Setting {
+                shape: Shape { rows: 1, vectors: 2, lanes },
+                row: None,
+                lane: Some(innermost),
+                stream: None,
+                packed: Vec::new(),
+            },
+            false => Setting::new(piece, None, None, Shape::SCALAR),
+        };
+        let misses = moving().filter(|access| !is_near(access)).count() as f64 * MISS;
+        // One row at a time is too short to hide a cache line's split or the loop's edges.
+        let traffic = self.bytes(moving().filter(|access| is_near(access))) * CYCLES_PER_BYTE;
+        let unaligned = if vectorizes && self.reduces(piece, Var::Iter(0)) { 1.3 } else { 1.0 };
+        self.cycles(piece, &setting) * unaligned + misses + traffic
+    }
+
+    /// Whether the host may vectorize a statement as a reduction.
+    fn is_reorderable(&self, id: StatementId) -> bool {
+        const REASSOCIATE: u32 = 1;
+        let Statement { target, value, order, .. } = &self.scop.statements[id];
+        let Expr { op: Op::Apply(operator, flags), args, ty } = &self.scop.exprs[*value] else {
+            return false;
+        };
+        let accumulates = args.iter().any(|&arg| self.scop.exprs[arg].access() == Some(target))
+            && !target.mentions(&|var| var == Var::Iter(order.len() - 2));
+        let others =
+            self.scop.reads(id).iter().any(|read| read.array == target.array && *read != target);
+        accumulates
+            && !others
+            && if ty.is_float() { flags & REASSOCIATE != 0 } else { *operator != Operator::Select }
+    }
+
+    /// Refuses at once a nest that has nothing to reorder.
+    pub(crate) fn check_potential(&self, whole: &Work) -> Result<(), Refusal> {
+        let tiny = self.total < 64.0 || whole.pieces.iter().all(|piece| piece.free.len() < 2);
+        if tiny && !self.tuning.force { Err(Refusal::NoGain(1.0)) } else { Ok(()) }
+    }
+
+    pub(crate) fn finish(self, root: Node) -> Result<Plan, Refusal> {
+        let (whole, estimates) = (self.whole(), self.estimates.borrow());
+        let (mut before, mut after) = (0.0, 0.0);
+        let best = |id: StatementId| {
+            estimates
+                .iter()
+                .filter(|e| e.statement == id)
+                .max_by(|a, b| a.instances.total_cmp(&b.instances))
+        };
+        for piece in &whole.pieces {
+            let original = self.original_cycles(&whole, piece);
+            let unchanged = || {
+                original.max(self.cycles(piece, &Setting::new(piece, None, None, Shape::SCALAR)))
+                    * 1.1
+            };
+            before += piece.volume * original;
+            after += piece.volume
+                * best(piece.statement)
+                    .filter(|e| e.instances * 4.0 > piece.volume)
+                    .map_or_else(unchanged, |e| e.cycles);
+        }
+        let mut plan =
+            Plan { worthwhile: Cond::TRUE, root, steps: self.steps.take(), gain: before / after };
+        if !self.target.heap && !plan.heap_buffers(self.scop).is_empty() {
+            return Err(Refusal::NoHeap);
+        }
+        if self.tuning.max_emitted.is_some_and(|limit| self.emitted(&plan.root, 1) > limit) {
+            return Err(Refusal::TooLarge);
+        }
+        if self.tuning.force {
+            return Ok(plan);
+        }
+        let (main, mut least) = (whole.main(), OVERHEAD * whole.main().volume / (before - after));
+        let threads_only = plan.gain < MIN_GAIN;
+        if threads_only && !(plan.is_parallel() && plan.gain > 0.8) {
+            return Err(Refusal::NoGain(plan.gain));
+        } else if threads_only {
+            least = 1e6;
+        }
+        let long_enough = best(main.statement)
+            .into_iter()
+            .flat_map(|estimate| &estimate.least)
+            .filter_map(|&(var, least)| {
+                let (first, last) = self.solver.range(
+                    &[(&var.into(), &main.instances)],
+                    &whole.context,
+                    &Var::is_param,
+                )?;
+                Some(Cond::le(least.max(8), last - first + 1))
+            });
+        let enough = self.box_size(main, &whole.context).map(|size| Cond::le(least as i64, size));
+        plan.worthwhile = Cond::all(long_enough.chain(enough));
+        if plan.worthwhile.is_false() { Err(Refusal::NoGain(1.0)) } else { Ok(plan) }
+    }
+
+    /// The operations that a node expands to.
+    fn emitted(&self, node: &Node, copies: usize) -> usize {
+        match node {
+            Node::Run(run) => {
+                copies
+                    * self.scop.exprs.reachable(self.scop.statements[run.statement].roots()).len()
+            }
+            Node::Tile(tile) => {
+                self.emitted(&tile.body, (tile.shape.rows * tile.shape.vectors) as usize)
+            }
+            _ => {
+                10 + node
+                    .children()
+                    .into_iter()
+                    .map(|child| self.emitted(child, copies))
+                    .sum::<usize>()
+            }
+        }
+    }
+}

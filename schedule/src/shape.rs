@@ -1,0 +1,229 @@
+//! Chooses a register tile: its vector loop, its jammed loop, its size and what to pack.
+
+use super::*;
+use crate::axes::single_iterator;
+use crate::cost::Setting;
+use crate::work::Piece;
+
+/// The most operations in one step of a tile. Beyond it, more unrolling only costs compile time.
+const MAX_STEP: f64 = 110.0;
+/// Rows of a matrix without reuse that are walked side by side.
+const STREAMS: i64 = 8;
+
+#[derive(Clone)]
+pub(crate) struct Choice {
+    pub row: Option<Axis>,
+    pub lane: Option<Axis>,
+    /// The other parallel axes, outermost first.
+    pub outer: Vec<Axis>,
+    pub shape: Shape,
+    /// The main statement's operands to pack: those that all rows share, and those that all lanes do.
+    pub panels: Vec<ExprId>,
+    pub slivers: Vec<ExprId>,
+    /// The cache tile along the outermost streamed loop.
+    pub stream_tile: Option<i64>,
+    pub is_contiguous: bool,
+    /// For all the work.
+    pub cycles: f64,
+}
+
+impl Planner<'_> {
+    /// The cheapest tile over the work's parallel axes, if it has any.
+    pub(crate) fn choose(&self, work: &Work) -> Option<Choice> {
+        let axes = self.parallel_axes(work);
+        let fits = |axis: &&Axis| {
+            work.heavy()
+                .all(|piece| single_iterator(&piece.solved(&axis[&piece.statement])).is_some())
+        };
+        let options = || axes.iter().rev().filter(fits).map(Some).chain([None]);
+        let mut best: Option<Choice> = None;
+        for (lane, row) in options()
+            .flat_map(|lane| options().map(move |row| (lane, row)))
+            .filter(|(lane, row)| lane != row)
+        {
+            let outer =
+                axes.iter().filter(|axis| ![lane, row].contains(&Some(axis))).cloned().collect();
+            let (shape, panels, slivers) = (Shape::SCALAR, Vec::new(), Vec::new());
+            let mut choice = Choice {
+                row: row.cloned(),
+                lane: lane.cloned(),
+                outer,
+                shape,
+                panels,
+                slivers,
+                stream_tile: None,
+                is_contiguous: false,
+                cycles: 0.0,
+            };
+            self.choose_packing(work, &mut choice);
+            for shape in self.shapes(work, &choice) {
+                let choice = Choice { shape, ..choice.clone() };
+                let Some((cycles, is_contiguous)) = self.rate(work, &choice) else { continue };
+                if best.as_ref().is_none_or(|best| cycles < best.cycles * 0.985) {
+                    best = Some(Choice { cycles, is_contiguous, ..choice });
+                }
+            }
+        }
+        let mut best = best?;
+        best.stream_tile = self.stream_tile(work, &best);
+        Some(best)
+    }
+
+    /// From small to large.
+    fn shapes(&self, work: &Work, choice: &Choice) -> Vec<Shape> {
+        let widest = work.heavy().map(|piece| self.widest(piece.statement)).max().unwrap_or(8);
+        let lanes = if choice.lane.is_some() { self.target.vector_bytes / widest } else { 1 };
+        let streams = self.setting(work.main(), choice).stream.is_some();
+        let sizes = |axis: &Option<Axis>, unit: i64, wanted: Option<i64>, all: &[i64]| match axis {
+            None => vec![1],
+            Some(_) if self.is_cold(work) => all[..1].to_vec(),
+            Some(axis) => wanted.map_or(
+                all.iter()
+                    .copied()
+                    .filter(|&n| n == all[0] || (n * unit) as f64 <= work.extent(axis))
+                    .collect(),
+                |n| vec![n],
+            ),
+        };
+        let rows = sizes(&choice.row, 1, self.tuning.rows, &[2, 3, 4, 6, 8]);
+        let vectors = sizes(
+            &choice.lane,
+            lanes,
+            self.tuning.vectors,
+            if streams { &[1, 2, 4, 8] } else { &[1, 2, 4] },
+        );
+        if lanes < 2 && choice.lane.is_some()
+            || !streams && choice.row.is_some() && self.tuning.rows.is_none()
+        {
+            return Vec::new();
+        }
+        rows.iter()
+            .flat_map(|&rows| vectors.iter().map(move |&vectors| Shape { rows, vectors, lanes }))
+            .collect()
+    }
+
+    /// The bytes in the widest number that a statement varies.
+    pub(crate) fn widest(&self, statement: StatementId) -> i64 {
+        let Statement { target, .. } = &self.scop.statements[statement];
+        let data = self
+            .scop
+            .exprs
+            .reachable(self.scop.statements[statement].roots())
+            .into_iter()
+            .map(|id| (id, &self.scop.exprs[id]));
+        let data = data.filter(|(id, expr)| {
+            expr.ty != Scalar::Pointer && !self.scop.exprs.loads([*id]).is_empty()
+        });
+        data.map(|(_, expr)| expr.ty.bytes())
+            .fold(self.scop.arrays[target.array].element.bytes(), i64::max)
+    }
+
+    pub(crate) fn setting(&self, piece: &Piece, choice: &Choice) -> Setting {
+        let mut setting =
+            Setting::new(piece, choice.row.as_ref(), choice.lane.as_ref(), choice.shape);
+        let is_outer =
+            |var: &Var| choice.outer.iter().any(|axis| axis[&piece.statement].uses(*var));
+        let streams =
+            piece.free.iter().map(|entry| Var::Iter(entry.0)).filter(|var| !is_outer(var));
+        setting.stream =
+            streams.map(Some).rfind(|var| ![setting.row, setting.lane].contains(var)).flatten();
+        setting.packed = [&choice.panels[..], &choice.slivers].concat();
+        setting
+    }
+
+    /// The cycles for all the work, and whether its vectors are contiguous. `None` if it would spill.
+    fn rate(&self, work: &Work, choice: &Choice) -> Option<(f64, bool)> {
+        let Shape { rows, vectors, lanes } = choice.shape;
+        let (mut cycles, mut registers, mut size, mut scattered) = (0.0, 0, 0.0, false);
+        let (main, mut latency, mut busy) = (work.main(), 0f64, 0.0);
+        for piece in &work.pieces {
+            let mut demand = self.demand(piece, &self.setting(piece, choice));
+            // Statements of one loop body share its registers, and overlap in time.
+            if piece.instances == main.instances
+                && self.shared_depth(piece.statement, main.statement) == piece.iterators.len()
+            {
+                (registers, size) = (
+                    registers + demand.registers - i64::from(registers > 0),
+                    size + demand.operations * 2.0 + demand.loads,
+                );
+                latency = latency.max(std::mem::take(&mut demand.latency));
+                busy += demand.cycles();
+            } else {
+                cycles += piece.volume * demand.cycles();
+            }
+            scattered |= demand.is_scattered && piece.volume * 4.0 > main.volume;
+        }
+        let is_smallest =
+            rows <= 2 && vectors == 1 || self.tuning.rows.or(self.tuning.vectors).is_some();
+        if !is_smallest
+            && (registers > self.target.vector_registers && rows * vectors > 4 || size > MAX_STEP)
+        {
+            return None;
+        }
+        // Lanes past the end of a short loop idle. Packing pays back only over many rows.
+        let filled = |axis: &Option<Axis>, unit: i64| {
+            axis.as_ref().map_or(1.0, |axis| {
+                let extent = work.extent(axis);
+                if extent > 64.0 {
+                    1.0
+                } else {
+                    extent / (extent / unit as f64).ceil() / unit as f64
+                }
+            })
+        };
+        let per_step = (rows * vectors * lanes) as f64
+            * filled(&choice.row, rows)
+            * filled(&choice.lane, lanes);
+        let packing = choice
+            .row
+            .as_ref()
+            .map_or(0.0, |row| choice.panels.len() as f64 * main.volume / work.extent(row));
+        Some((
+            (cycles + main.volume * busy.max(latency + 0.1 * busy)) / per_step + packing,
+            choice.lane.is_some() && !scattered,
+        ))
+    }
+
+    /// Packed panels need a cache tile. So does a tall matrix, which is otherwise walked by columns.
+    fn stream_tile(&self, work: &Work, choice: &Choice) -> Option<i64> {
+        let (main, setting) = (work.main(), self.setting(work.main(), choice));
+        let streams = self.streams(main, choice);
+        let (&(outermost, extent), inner) = streams.split_first()?;
+        let size = if choice.panels.is_empty() {
+            let walks = |access: &&Access| {
+                access
+                    .subscripts
+                    .iter()
+                    .any(|s| single_iterator(&main.solved(s)) == Some(outermost))
+                    && self.stride(access, outermost).is_none_or(|s| s.abs() > 64)
+                    && access.mentions(&|var| Some(var) == setting.lane)
+            };
+            (inner.is_empty() && self.accesses[main.statement].iter().any(walks))
+                .then_some(STREAMS)?
+        } else {
+            let inner: f64 = inner.iter().map(|entry| entry.1.min(32.0)).product();
+            ((self.panel_depth(choice) as f64 / inner) as i64).max(1)
+        };
+        let size = self.tuning.stream_tile.filter(|_| work.blocked == 0).unwrap_or(size);
+        (extent > 1.5 * size as f64).then_some(size)
+    }
+
+    /// A piece's iterators that are neither parallel axes nor fixed, with their trip counts.
+    pub(crate) fn streams(&self, piece: &Piece, choice: &Choice) -> Vec<(Var, f64)> {
+        let axes = || choice.outer.iter().chain(&choice.row).chain(&choice.lane);
+        let free = piece.free.iter().map(|&(depth, extent)| (Var::Iter(depth), extent));
+        free.filter(|entry| !axes().any(|axis| piece.solved(&axis[&piece.statement]).uses(entry.0)))
+            .collect()
+    }
+
+    /// The main piece's outermost streamed loop, if all the statements can be tiled along it.
+    pub(crate) fn stream_axis(&self, work: &Work, choice: &Choice) -> Option<Axis> {
+        let (main, (outermost, _)) = (work.main(), *self.streams(work.main(), choice).first()?);
+        let is_it = |axis: &Axis| {
+            axis[&main.statement].uses(outermost)
+                && work.pieces.iter().all(|p| p.spans(&axis[&p.statement]))
+                && self.is_forward(work, axis)
+        };
+        self.common_axes(work, &is_it).pop()
+    }
+}

@@ -1,0 +1,127 @@
+//! Skewed schedules: time tiles for stencils, and wavefronts for in-place sweeps.
+
+use super::*;
+use crate::axes::single_iterator;
+use crate::work::Lanes;
+
+/// Rows of a wavefront that are in flight at once, enough to hide a division's latency.
+const WAVEFRONT_ROWS: i64 = 8;
+
+impl Planner<'_> {
+    /// Applies several time steps to each row while its neighbours are in the cache.
+    ///
+    ///     for t                  for tt step T
+    ///       for i         =>       for f                  (f = i + skew * t)
+    ///         row(t, i)              for t in tile
+    ///                                  row(t, f - skew * t)
+    pub(crate) fn tile_time(&self, work: &mut Work) -> Option<Planned> {
+        let (main, time) =
+            self.blocked_iterators(work).next().map(|(piece, var)| (piece.clone(), var))?;
+        if work.reuse > 1.0 || work.blocked > 0 {
+            return None;
+        }
+        let mut space = self.band(work);
+        let time = space.remove(
+            space.iter().position(|axis| single_iterator(&axis[&main.statement]) == Some(time))?,
+        );
+        let step = self.refine(work, |piece| {
+            vec![Cond::equal(&time[&piece.statement], Var::Loop(work.depth))]
+        });
+        let vectorizes = |group: &Vec<usize>| {
+            let group = step.select(group);
+            self.is_cold(&Work { runs: work.runs * work.extent(&time), ..group.clone() })
+                || self.choose(&group).is_some_and(|choice| choice.is_contiguous)
+        };
+        if space.is_empty() || !self.components(&step).iter().all(vectorizes) {
+            return None;
+        }
+        // The order of the array's subscripts decides which axis is which.
+        let subscripts = &self.accesses[main.statement][0].subscripts;
+        let dimension = |axis: &Axis| {
+            subscripts
+                .iter()
+                .rposition(|s| s.mentions(&|var| var.is_iter() && axis[&main.statement].uses(var)))
+        };
+        space.sort_by_key(dimension);
+        let skew = space[0][&main.statement]
+            .coefficient(single_iterator(&time[&main.statement])?)
+            .abs()
+            .max(1);
+        let mut arrays: Vec<_> = work
+            .heavy()
+            .flat_map(|piece| &self.accesses[piece.statement])
+            .filter(|a| a.subscripts.len() >= main.free.len() - 1)
+            .map(|a| a.array)
+            .collect();
+        arrays.sort();
+        arrays.dedup();
+        let bytes: i64 =
+            arrays.iter().map(|&array| self.scop.arrays[array].element.bytes()).sum::<i64>().max(1);
+        let (sweeps, cache) = match main.free.len() {
+            ..=2 => (64, self.target.l1_bytes),
+            3 => (24, self.target.l2_bytes),
+            _ => (8, self.target.l2_bytes),
+        };
+        let steps = self.tuning.time_tile.unwrap_or((sweeps / skew).max(2));
+        let rows = skew * steps + 2;
+        let width = |cells: i64| self.tuning.vector_tile.unwrap_or(cells);
+        let mut loops = vec![(&time, steps)];
+        match (&space[..], main.free.len()) {
+            ([line], 2) => loops.push((line, width(cache * 2 / 3 / bytes))),
+            ([rows_axis, columns], 3) => loops.extend([
+                (columns, width((cache * 2 / 3 / bytes / rows).max(256))),
+                (rows_axis, 1),
+            ]),
+            ([planes, rows_axis, ..], 4..) => {
+                loops.extend([(rows_axis, width((cache / bytes / rows / 256).max(8))), (planes, 1)])
+            }
+            _ => loops.push((&space[0], 1)),
+        }
+        loops.push((&time, 1));
+        self.note(format!("time tiles of {steps} steps"));
+        let work = Work { reuse: (steps * skew) as f64, may_thread: false, ..work.clone() };
+        Some(self.open_loops(work, &loops, &|work| self.plan(Work { band: None, ..work })))
+    }
+
+    /// Runs several rows of a recurrence at once, each a little behind the one before.
+    ///
+    ///     for i                    for ii step 8
+    ///       for j           =>       for f
+    ///         S(i, j)                  S(ii, f); S(ii + 1, f - 1); ..
+    pub(crate) fn wavefront(&self, work: &mut Work) -> Option<Planned> {
+        if work.pieces.iter().any(|piece| piece.free.len() != 2)
+            || self.is_cold(work)
+            || work.blocked > 0
+        {
+            return None;
+        }
+        let main = work.main();
+        if main.free.iter().any(|entry| self.reduces(main, Var::Iter(entry.0))) {
+            return None;
+        }
+        let rows = self.next_axis(work)?;
+        let row = self.refine(work, |piece| {
+            vec![Cond::equal(&rows[&piece.statement], Var::Loop(work.depth))]
+        });
+        if self.choose(&row).is_some() {
+            return None;
+        }
+        let columns = self.next_axis(&row)?;
+        let skewed = |skew: i64| {
+            rows.iter().map(|(id, row)| (*id, row * skew + &columns[id])).collect::<Axis>()
+        };
+        let skew = (0..4).find(|&skew| self.is_forward(work, &skewed(skew)))?;
+        let (front, count) = (skewed(skew + 1), self.tuning.rows.unwrap_or(WAVEFRONT_ROWS));
+        let shape = Shape { rows: count, ..Shape::SCALAR };
+        let row =
+            rows.iter().map(|(id, value)| (*id, value - Var::Loop(work.depth))).collect::<Axis>();
+        self.note(format!("a wavefront of {count} rows"));
+        self.record(work, &|piece| self.cycles(piece, &cost::Setting::jammed(piece, &rows, shape)));
+        Some(self.open_loops(work.clone(), &[(&rows, count), (&front, 1)], &|work| {
+            let tile = |work: Work| {
+                self.open_tile(work, Lanes { shape, row: row.clone(), lane: Axis::new() })
+            };
+            self.versions(work, &Lanes { shape, row: row.clone(), lane: Axis::new() }, &tile, &tile)
+        }))
+    }
+}

@@ -1,0 +1,260 @@
+//! Register tiling: the one mechanism behind every fast inner loop.
+//!
+//!     for i                   for jj, kk: pack panel        (cache tiles)
+//!       for j         =>        for i step rows
+//!         for k                   for j step width
+//!           S(i, j, k)              for k: S(i + row, j + lane, k)
+//!
+//! Rows and lanes carry no dependence, and the streamed loops keep their order, so each cell sees
+//! its updates as before and rounding is unchanged.
+
+use super::*;
+use crate::shape::Choice;
+use crate::tree::{Rest, is_uniform};
+use crate::work::Lanes;
+use std::rc::Rc;
+
+impl Planner<'_> {
+    pub(crate) fn tile_registers(&self, work: &mut Work) -> Option<Planned> {
+        let choice = self.choose(work)?;
+        // A sequential loop on the outside may leave better axes within it.
+        let inside = self
+            .next_axis(work)
+            .filter(|axis| !choice.is_contiguous && !self.is_parallel(work, axis))
+            .and_then(|axis| {
+                let step = self.refine(work, |piece| {
+                    vec![Cond::equal(&axis[&piece.statement], Var::Loop(work.depth))]
+                });
+                let step = Work { runs: work.runs * work.extent(&axis), ..step };
+                let cycles = self.components(&step).into_iter().map(|group| {
+                    let group = step.select(&group);
+                    self.choose(&group)
+                        .map_or_else(|| self.scalar_cycles(&group), |choice| choice.cycles)
+                });
+                Some(cycles.sum::<f64>() * work.extent(&axis))
+            });
+        inside
+            .is_none_or(|inside| choice.cycles < 2.0 * inside)
+            .then(|| self.register_tile(work.clone(), &choice))
+    }
+
+    pub(crate) fn register_tile(&self, work: Work, choice: &Choice) -> Planned {
+        self.record_tile(&work, choice);
+        let main = work.main().statement;
+        let in_panel = |axis: &&Axis| {
+            choice.panels.is_empty()
+                || choice.panels.iter().any(|&panel| {
+                    self.scop.exprs.mentions(panel, &|var| var.is_iter() && axis[&main].uses(var))
+                })
+        };
+        let (mut outside, mut inside): (Vec<_>, Vec<_>) =
+            choice.outer.iter().map(|axis| (axis, 1)).partition(|entry| in_panel(&entry.0));
+        // The largest strides go outermost.
+        let subscripts = &self.accesses[main][0].subscripts;
+        for loops in [&mut outside, &mut inside] {
+            loops.sort_by_key(|(axis, _)| {
+                subscripts
+                    .iter()
+                    .position(|s| s.mentions(&|var| var.is_iter() && axis[&main].uses(var)))
+            });
+        }
+        let stream = self.stream_axis(&work, choice).zip(choice.stream_tile);
+        let mut grid = None;
+        if let (Some(lane), false) = (&choice.lane, choice.panels.is_empty()) {
+            grid = Some(Index::from(Var::Loop(work.depth + outside.len())));
+            outside.push((
+                lane,
+                self.panel_width(&work, choice, stream.as_ref().map(|stream| stream.1)),
+            ));
+        }
+        outside.extend(stream.iter().map(|(axis, size)| (axis, *size)));
+        inside.extend(choice.row.iter().map(|row| (row, choice.shape.rows)));
+        self.open_loops(work, &outside, &|work| {
+            self.pack_panels(work, main, choice, &choice.panels, grid.as_ref(), &|work| {
+                self.open_loops(work, &inside, &|work| {
+                    let row = relative(&work, choice.row.as_ref());
+                    self.pack_panels(work, main, choice, &choice.slivers, None, &|work| {
+                        self.split_corner(work, choice, &row, &|work| {
+                            self.columns(work, choice, &row, grid.as_ref())
+                        })
+                    })
+                })
+            })
+        })
+    }
+
+    /// Where a streamed loop's bound depends on the row, runs the steps that all rows take apart
+    /// from the small triangle that only some do.
+    fn split_corner(&self, work: Work, choice: &Choice, row: &Axis, rest: Rest) -> Planned {
+        let ([_], Some(_)) = (&work.pieces[..], &choice.lane) else { return rest(work) };
+        let lanes = Lanes {
+            shape: Shape { rows: choice.shape.rows, ..Shape::SCALAR },
+            row: row.clone(),
+            lane: Axis::new(),
+        };
+        let tiled = self.enter(&work, lanes);
+        let is_stream = |var| self.streams(work.main(), choice).iter().any(|entry| entry.0 == var);
+        let bounds = self.in_lanes(&tiled, &tiled.pieces[0]).inequalities();
+        let coupled = |bound: &&Index| {
+            bound.uses(Var::Row)
+                && bound.mentions(&is_stream)
+                && !bound.mentions(&|var| var.is_iter() && !is_stream(var))
+        };
+        let bounds: Vec<_> = bounds.iter().filter(coupled).collect();
+        let [bound] = bounds[..] else { return rest(work) };
+        let shared = Cond::non_negative(worst(bound, choice.shape));
+        let split = self.refine(&work, |_| vec![shared.clone(), shared.negated()]);
+        match self.components(&split) {
+            groups if groups.len() == 2 => self.sequence(split, &groups, rest),
+            _ => rest(work),
+        }
+    }
+
+    /// The loop along the lanes, with a full tile where that fits and masked vectors elsewhere.
+    fn columns(&self, work: Work, choice: &Choice, row: &Axis, grid: Option<&Index>) -> Planned {
+        let lanes = |work: &Work, shape| Lanes {
+            shape,
+            row: row.clone(),
+            lane: relative(work, choice.lane.as_ref()),
+        };
+        let (Some(lane), shape) = (&choice.lane, choice.shape) else {
+            let tile = |work: Work| self.open_tile(work.clone(), lanes(&work, choice.shape));
+            return self.versions(work.clone(), &lanes(&work, choice.shape), &tile, &tile);
+        };
+        let origin = grid
+            .cloned()
+            .map(Origin::Grid)
+            .or_else(|| self.aligned(&work, choice))
+            .unwrap_or(Origin::Lower);
+        let edge = Shape {
+            vectors: 1,
+            lanes: if self.has_masks(&work) { shape.lanes } else { 1 },
+            ..shape
+        };
+        self.open_loop(work, lane, shape.width(), origin, &|work| {
+            let start = Origin::Grid(Var::Loop(work.depth - 1).into());
+            let tile = |work: Work, shape| self.open_tile(work.clone(), lanes(&work, shape));
+            let edge = |work: Work| match edge == shape {
+                true => tile(work, edge),
+                false => self.open_loop(
+                    Work { may_thread: false, ..work },
+                    lane,
+                    edge.lanes,
+                    start.clone(),
+                    &|work| tile(work, edge),
+                ),
+            };
+            self.versions(work.clone(), &lanes(&work, shape), &|work| tile(work, shape), &edge)
+        })
+    }
+
+    pub(crate) fn has_masks(&self, work: &Work) -> bool {
+        let sizes = work
+            .pieces
+            .iter()
+            .flat_map(|piece| &self.accesses[piece.statement])
+            .map(|a| self.scop.arrays[a.array].element.bytes());
+        self.target.masked_bytes.is_some_and(|narrowest| sizes.min() >= Some(narrowest))
+    }
+
+    /// Lines vectors up with the stores of a statement that streams nothing.
+    fn aligned(&self, work: &Work, choice: &Choice) -> Option<Origin> {
+        let (main, lane) = (work.main(), choice.lane.as_ref()?);
+        let (target, value) = (self.accesses[main.statement][0], &lane[&main.statement]);
+        let iterator = axes::single_iterator(value).filter(|&var| value.coefficient(var) == 1)?;
+        let cell = target.substitute(&|var| {
+            if var == iterator {
+                Some(Index::from(Var::Loop(work.depth)) - value + var)
+            } else {
+                var.at(&main.iterators)
+            }
+        });
+        let is_plain = matches!(self.scop.arrays[target.array].base, Base::Pointer(..))
+            && self.stride(target, iterator) == Some(1);
+        let is_long = work.extent(lane) >= 2.0 * choice.shape.width() as f64 && !self.is_cold(work);
+        (is_plain
+            && is_long
+            && main.free.len() == 1
+            && self.has_masks(work)
+            && !cell.mentions(&Var::is_iter))
+        .then_some(Origin::Aligned(cell, choice.shape.lanes))
+    }
+
+    /// One version for where the busiest statements fill the tile, and one for the rest.
+    pub(crate) fn versions(&self, work: Work, lanes: &Lanes, full: Rest, edge: Rest) -> Planned {
+        let tiled = self.enter(
+            &work,
+            Lanes { shape: lanes.shape, row: lanes.row.clone(), lane: lanes.lane.clone() },
+        );
+        let mut fits = Cond::TRUE;
+        for (n, piece) in tiled.heavy().enumerate() {
+            let instances = self.in_lanes(&tiled, piece);
+            let streamed = instances.filter(|member| !member.mentions(&Var::is_lane));
+            let known = work.context.and(self.solver.project(&streamed, &is_uniform));
+            let bounds = instances.inequalities().into_iter().filter(|bound| {
+                bound.mentions(&Var::is_lane) && bound.atoms().all(|a| matches!(a, Atom::Var(_)))
+            });
+            let each = bounds.map(|bound| {
+                let fails = self
+                    .solver
+                    .project(&streamed.and(Cond::lt(worst(&bound, lanes.shape), 0)), &is_uniform);
+                self.solver.simplify(&fails, &known).negated()
+            });
+            let own = Cond::all(each.filter(|holds| holds.index().is_some() || holds.is_false()));
+            if n == 0 || !self.solver.all_empty(&[&fits, &own, &work.context]) {
+                fits = fits.and(own);
+            }
+        }
+        let fits = self.solver.simplify(&fits, &work.context);
+        if fits.is_false() {
+            return edge(work);
+        }
+        let inside = self
+            .refine(&Work { context: work.context.and(&fits), ..work.clone() }, |_| {
+                vec![Cond::TRUE]
+            });
+        let full = self.guarded(inside, full)?;
+        Ok(if fits.is_true() {
+            full
+        } else {
+            Node::If(fits, Box::new(full), Box::new(edge(work)?))
+        })
+    }
+
+    /// The work as a tile's body sees it.
+    fn enter(&self, work: &Work, lanes: Lanes) -> Work {
+        let pieces = work.pieces.iter().map(|p| {
+            work::Piece::new(p.statement, p.iterators.len(), p.instances.clone(), Some(&lanes))
+        });
+        Work {
+            pieces: pieces.collect(),
+            tile: Some(Rc::new(lanes)),
+            may_thread: false,
+            ..work.clone()
+        }
+    }
+
+    pub(crate) fn open_tile(&self, work: Work, lanes: Lanes) -> Planned {
+        let (shape, row, lane) = (lanes.shape, lanes.row.clone(), lanes.lane.clone());
+        Ok(Node::Tile(Box::new(Tile {
+            shape,
+            row,
+            lane,
+            body: self.plan(self.enter(&work, lanes))?,
+        })))
+    }
+}
+
+/// An axis measured from the counter of the innermost loop.
+pub(crate) fn relative(work: &Work, axis: Option<&Axis>) -> Axis {
+    axis.into_iter().flatten().map(|(id, value)| (*id, value - Var::Loop(work.depth - 1))).collect()
+}
+
+/// The least value of a bound over the rows and lanes of a tile.
+fn worst(bound: &Index, shape: Shape) -> Index {
+    let end =
+        |var: Var, count: i64| Index::from(if bound.coefficient(var) < 0 { count - 1 } else { 0 });
+    bound
+        .replace(Var::Row, &end(Var::Row, shape.rows))
+        .replace(Var::Lane, &end(Var::Lane, shape.width()))
+}
