@@ -111,8 +111,17 @@ impl<'m> Optimizer<'_, 'm> {
     /// Last to first, so that a nest sees the uses that a later one's fast branch adds.
     fn siblings(&mut self, loops: &[LoopId]) -> bool {
         let mut changed = false;
-        for &id in loops.iter().rev() {
+        let mut loops = loops;
+        while let Some((&id, earlier)) = loops.split_last() {
+            loops = earlier;
             let Some(nest) = self.candidate(id) else { continue };
+            if let Some(joined) =
+                self.with_predecessors(&nest, earlier).filter(|joined| self.attempt(joined).is_ok())
+            {
+                loops = &earlier[..earlier.len() + 1 - joined.loops.len()];
+                changed = true;
+                continue;
+            }
             let outcome = self.attempt(&nest);
             changed |= outcome.is_ok();
             if let Err(miss) = outcome {
@@ -123,6 +132,28 @@ impl<'m> Optimizer<'_, 'm> {
             }
         }
         changed
+    }
+
+    /// A nest joined with those just before it that sweep the same matrix, to read that only once.
+    fn with_predecessors(&self, nest: &Nest<'m>, earlier: &[LoopId]) -> Option<Nest<'m>> {
+        const MAX_JOINED: usize = 4;
+        let cfg = self.source.cfg;
+        let matrices = |nest: &Nest<'m>| {
+            let is_sweep = self.options.fusion && cfg.loops[nest.loops[0]].height == 2;
+            let lift = || self.lift(nest, &Solver::new(self.options.max_operations)).ok();
+            Some(is_sweep.then(|| catch_panic(lift).ok())???.matrices())
+        };
+        let mut joined: Option<Nest<'m>> = None;
+        for &id in earlier.iter().rev().take(MAX_JOINED - 1) {
+            let longer = self.candidate(id).and_then(|before| {
+                let longer = before.followed_by(cfg, joined.as_ref().unwrap_or(nest))?;
+                let (ours, theirs) = (matrices(nest)?, matrices(&before)?);
+                ours.iter().any(|matrix| theirs.contains(matrix)).then_some(longer)
+            });
+            let Some(longer) = longer else { break };
+            joined = Some(longer);
+        }
+        joined
     }
 
     /// The nest that starts at a loop, unless it is a single loop or has a fast branch already.

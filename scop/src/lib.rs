@@ -17,7 +17,7 @@ pub use decline::{Decline, Reason, user_location};
 pub use nest::Nest;
 
 use polynest_llvm::{Analyses, Value};
-use polynest_model::Scop;
+use polynest_model::{Base, Op, Scop};
 use polynest_sets::Solver;
 use std::collections::HashMap;
 
@@ -47,6 +47,22 @@ pub struct Lifted<'m> {
     pub results: Vec<Value<'m>>,
     /// Stack slots whose lifetime starts or ends in the nest.
     pub slots: Vec<Value<'m>>,
+}
+
+impl<'m> Lifted<'m> {
+    /// The pointers that its arrays of several dimensions are reached from.
+    pub fn matrices(&self) -> Vec<Value<'m>> {
+        let inputs = self.scop.arrays.iter().filter_map(|array| match array.base {
+            Base::Pointer(pointer, _) | Base::Rows(pointer, ..) if array.strides.len() > 1 => {
+                match self.scop.exprs[pointer].op {
+                    Op::Input(input) => Some(self.inputs[input]),
+                    _ => None,
+                }
+            }
+            _ => None,
+        });
+        inputs.collect()
+    }
 }
 
 pub fn lift<'m>(
