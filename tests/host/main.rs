@@ -5,6 +5,7 @@ mod canonicalize;
 #[path = "../common/mod.rs"]
 mod common;
 mod loading;
+mod nests;
 mod options;
 mod phases;
 mod support;
