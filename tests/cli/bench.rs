@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::common::{Sandbox, assert_contains, fail, run};
+use crate::with_product;
 
 /// Reports the time that its header dictates.
 const FIXED: &str =
@@ -93,4 +94,15 @@ fn errors_name_their_cause() {
     ] {
         assert_contains(&fail(&mut bench(&sandbox, &format!("--no-polly {args}"))), cause);
     }
+}
+
+#[test]
+fn shows_whether_the_kernel_optimized() {
+    let sandbox = with_product();
+    let branch = |args| {
+        json(&sandbox, &format!("product.c --size 200 --no-polly {args}"))["programs"][0]["branch"]
+            .clone()
+    };
+    assert_eq!(branch("-- -g"), "fast");
+    assert_eq!(branch("--options no-optimize"), "none");
 }

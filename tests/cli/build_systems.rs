@@ -1,6 +1,6 @@
 //! The examples, built as their first lines say.
 
-use crate::common::{Sandbox, assert_contains, run};
+use crate::common::{Sandbox, assert_contains, assert_runs_fast, run};
 
 fn with_examples() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -12,6 +12,21 @@ fn configure(sandbox: &Sandbox, source: &str, compiler: &str) -> String {
     let package = sandbox.run("polynest path --cmake").stdout;
     let settings = format!("-DCMAKE_C_COMPILER={compiler} -DCMAKE_BUILD_TYPE=Release");
     format!("cmake -S {source} -B build {settings} '-DPolynest_DIR={}'", package.trim_end())
+}
+
+#[test]
+fn make_optimizes() {
+    let sandbox = with_examples();
+    run(sandbox.command("make -B -C examples/make").env("POLYNEST_OPTIONS", "trace"));
+    sandbox.assert_runs_fast("examples/make/product 200");
+}
+
+#[test]
+fn cmake_optimizes() {
+    let sandbox = with_examples();
+    sandbox.run(&configure(&sandbox, "examples/cmake", "clang-22"));
+    sandbox.run("cmake --build build");
+    sandbox.assert_runs_fast("build/product 200");
 }
 
 #[test]
@@ -41,7 +56,26 @@ fn cmake_refuses_another_compiler() {
     );
 }
 
+#[test]
+fn meson_optimizes_under_thin_lto() {
+    let sandbox = with_examples();
+    let mut setup = sandbox
+        .command("meson setup build examples/meson -Dwerror=true -Db_lto=true -Db_lto_mode=thin");
+    run(setup.env("CC", "polynest cc"));
+    run(sandbox.command("meson compile -C build").env("POLYNEST_OPTIONS", "trace"));
+    sandbox.assert_runs_fast("build/product 200");
+}
+
 const CARGO_FLAGS: &str = "--release --manifest-path examples/cargo/Cargo.toml --target-dir target";
+
+#[test]
+fn cargo_optimizes() {
+    let sandbox = with_examples();
+    let mut cargo = sandbox.command(&format!("polynest cargo run {CARGO_FLAGS}"));
+    assert_runs_fast(
+        cargo.env("POLYNEST_OPTIONS", "trace").env("RUSTFLAGS", "-Ctarget-cpu=native"),
+    );
+}
 
 #[test]
 fn cargo_keeps_the_user_s_flags_and_rebuilds_when_options_change() {

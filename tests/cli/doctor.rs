@@ -3,6 +3,14 @@
 use crate::common::{assert_contains, fail, polynest};
 
 #[test]
+fn every_compiler_optimizes_its_sample() {
+    let output = polynest().arg("doctor").output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{report}");
+    assert_eq!(report.lines().filter(|line| line.starts_with("ok ")).count(), 6, "{report}");
+}
+
+#[test]
 fn says_how_to_mend_each_fault() {
     let faults =
         [("POLYNEST_CC", "clang-19"), ("POLYNEST_CXX", "g++"), ("POLYNEST_FC", "no-flang")];

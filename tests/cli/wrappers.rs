@@ -184,3 +184,20 @@ fn bash_completes_commands() {
                   _polynest polynest doc polynest";
     assert_eq!(sandbox.run(&format!("bash -c '{script}; echo $COMPREPLY'")).stdout, "doctor\n");
 }
+
+#[test]
+fn optimizes_in_every_lto_mode_with_the_same_result() {
+    let sandbox = with_product();
+    sandbox.run("clang-22 -O3 product.c -o plain");
+    let expected = sandbox.run("./plain 200").stdout;
+    for flags in ["", "-flto=thin", "-flto=full", "-flto=thin -mllvm -polynest=parallel"] {
+        sandbox
+            .run(&format!("polynest cc -O3 -Werror {flags} -mllvm -polynest=trace -c product.c"));
+        sandbox.run(&format!("polynest cc -O3 -Werror {flags} product.o"));
+        assert_eq!(
+            hash(&sandbox.assert_runs_fast("./a.out 200").stdout),
+            hash(&expected),
+            "{flags}"
+        );
+    }
+}
