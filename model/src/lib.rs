@@ -4,6 +4,7 @@ mod cond;
 mod expr;
 mod index;
 mod plan;
+mod record;
 mod scop;
 mod target;
 pub mod text;
@@ -14,6 +15,7 @@ pub use index::{Atom, Index, Monomial, Var, gcd};
 pub use plan::{
     Axis, Extent, Kept, Layout, Loop, Node, Origin, Pack, Part, Plan, Run, Shape, Step, Tile,
 };
+pub use record::{Missed, Record};
 pub use scop::{
     Access, Array, ArrayId, Assumption, Base, Check, Param, Region, Rows, Scop, Statement,
     StatementId,

@@ -94,6 +94,19 @@ impl Value for u64 {
     }
 }
 
+/// A path or a pattern. It is empty when the option is off.
+impl Value for String {
+    const VALUES: &str = "text, as in name=text";
+
+    fn read(text: &str) -> Option<Self> {
+        (text != "on").then(|| if text == "off" { "" } else { text }.into())
+    }
+
+    fn show(&self) -> String {
+        if self.is_empty() { "off" } else { self }.into()
+    }
+}
+
 fn names() -> String {
     TABLE.iter().map(|row| row.name).collect::<Vec<_>>().join(", ")
 }

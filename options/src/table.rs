@@ -61,6 +61,8 @@ options! {
         "How threads share a loop: in chunks as they become free, or in equal parts";
     "trace" trace: bool = false,
         "Make the program print at exit how often each optimized nest ran, and why not";
+    "export" export: String = String::new(),
+        "Write each nest, with its model and plan, to a JSON file in this folder";
     "canonicalize" canonicalize: bool = true,
         "Put loop nests into a regular form before inlining";
     "inliner" inliner: bool = false,

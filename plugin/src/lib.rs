@@ -1,5 +1,7 @@
 //! The library that clang, flang, opt, lld and rustc load.
 
+mod export;
+mod names;
 mod optimize;
 mod passes;
 mod phases;

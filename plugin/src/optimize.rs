@@ -2,10 +2,11 @@
 
 use crate::remarks::{Miss, Remarks};
 use crate::target::target_of;
+use crate::{export, names};
 use polynest_codegen::{HANDLED, Job, Site};
 use polynest_llvm::{Analyses, Function, Kind, catch_panic};
 use polynest_model::text::Printer;
-use polynest_model::{Check, Plan, Target};
+use polynest_model::{Check, Missed, Plan, Record, Scop, Target};
 use polynest_options::Options;
 use polynest_schedule::Tuning;
 use polynest_scop::{Cfg, Lifted, Limits, LoopId, Nest, Source, user_location};
@@ -115,16 +116,19 @@ impl<'m> Optimizer<'_, 'm> {
         while let Some((&id, earlier)) = loops.split_last() {
             loops = earlier;
             let Some(nest) = self.candidate(id) else { continue };
-            if let Some(joined) =
-                self.with_predecessors(&nest, earlier).filter(|joined| self.attempt(joined).is_ok())
+            if let Some(joined) = self
+                .with_predecessors(&nest, earlier)
+                .filter(|joined| self.attempt(joined, &mut None).is_ok())
             {
                 loops = &earlier[..earlier.len() + 1 - joined.loops.len()];
                 changed = true;
                 continue;
             }
-            let outcome = self.attempt(&nest);
+            let mut model = None;
+            let outcome = self.attempt(&nest, &mut model);
             changed |= outcome.is_ok();
             if let Err(miss) = outcome {
+                self.export(&nest, model.as_ref().map(|lifted| &lifted.scop), Err(&miss));
                 // A nest with a model and no gain has none in its parts either.
                 let inner = &self.source.cfg.loops[id].children;
                 changed |= miss.name != "NoGain" && self.siblings(inner);
@@ -177,18 +181,46 @@ impl<'m> Optimizer<'_, 'm> {
         }
     }
 
-    fn attempt(&mut self, nest: &Nest<'m>) -> Result<(), Miss<'m>> {
+    /// Leaves the nest's model in `model`, if it gets that far.
+    fn attempt(&mut self, nest: &Nest<'m>, model: &mut Option<Lifted<'m>>) -> Result<(), Miss<'m>> {
         self.admit(nest)?;
         let solver = Solver::new(self.options.max_operations);
-        let planned = catch_panic(|| {
-            let lifted = self.lift(nest, &solver)?;
-            Ok::<_, Miss>((self.plan(&lifted, &solver)?, lifted))
-        });
-        let (plan, lifted) = planned.map_err(Miss::internal)??;
+        let lifted = catch_panic(|| self.lift(nest, &solver)).map_err(Miss::internal)??;
+        let lifted = &*model.insert(lifted);
+        let plan = catch_panic(|| self.plan(lifted, &solver)).map_err(Miss::internal)??;
         let location = self.source.cfg.loops[nest.loops[0]].location;
-        self.emit(nest, &plan, &lifted)?;
+        self.emit(nest, &plan, lifted)?;
         self.remarks.optimized(nest, location, &lifted.scop, &plan);
+        self.export(nest, Some(&lifted.scop), Ok(&plan));
         Ok(())
+    }
+
+    fn export(&self, nest: &Nest<'m>, scop: Option<&Scop>, outcome: Result<&Plan, &Miss>) {
+        if self.options.export.is_empty() {
+            return;
+        }
+        let (analyses, function) = (self.source.analyses, self.function.name());
+        let at = self.source.cfg.loops[nest.loops[0]].location.map(user_location);
+        let record = Record {
+            version: Record::VERSION,
+            name: format!("{function}/{}", names::path(self.source.cfg, &nest.loops)),
+            function,
+            module: analyses.module().source_file(),
+            file: at.map(|at| at.file()).unwrap_or_default(),
+            line: at.map_or(0, |at| at.line()),
+            column: at.map_or(0, |at| at.column()),
+            target: self.target,
+            scop: scop.cloned(),
+            plan: outcome.ok().cloned(),
+            miss: outcome.err().map(|miss| Missed {
+                sort: miss.name.clone(),
+                message: miss.message.clone(),
+                line: miss.line(),
+            }),
+        };
+        if let Err(error) = export::write(self.options.export.as_ref(), &record) {
+            analyses.error(&error);
+        }
     }
 
     /// Refuses what the user or the host wants left alone.

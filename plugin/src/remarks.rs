@@ -52,8 +52,7 @@ impl<'a, 'm> Remarks<'a, 'm> {
     }
 
     pub fn missed(&mut self, nest: &Nest<'m>, at: Option<Location<'m>>, miss: Miss<'m>) {
-        let line = miss.at.map(|cause| user_location(cause).line()).filter(|&line| line != 0);
-        let cause = line.map_or(String::new(), |line| format!("at line {line}, "));
+        let cause = miss.line().map_or(String::new(), |line| format!("at line {line}, "));
         self.waiting.push((
             RemarkKind::Missed,
             miss.name,
@@ -73,6 +72,11 @@ impl<'a, 'm> Remarks<'a, 'm> {
 impl Miss<'_> {
     pub fn new(name: &str, message: String) -> Self {
         Miss { name: name.into(), message, at: None }
+    }
+
+    /// The line of the cause.
+    pub fn line(&self) -> Option<u32> {
+        self.at.map(|cause| user_location(cause).line()).filter(|&line| line != 0)
     }
 
     pub fn internal(message: String) -> Self {

@@ -2,7 +2,7 @@
 
 use super::list;
 use crate::shim::*;
-use crate::{Function, Location, Value};
+use crate::{Function, Location, Module, Value};
 use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordLabel;
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
@@ -13,6 +13,11 @@ impl<'m> Location<'m> {
     pub fn line(self) -> u32 {
         // SAFETY: see the parent module.
         unsafe { LLVMDILocationGetLine(self.0) }
+    }
+
+    pub fn column(self) -> u32 {
+        // SAFETY: see the parent module.
+        unsafe { LLVMDILocationGetColumn(self.0) }
     }
 
     pub fn file(self) -> String {
@@ -33,6 +38,17 @@ impl<'m> Location<'m> {
         // SAFETY: see the parent module.
         let call = unsafe { LLVMDILocationGetInlinedAt(self.0) };
         (!call.is_null()).then(|| Location::new(call))
+    }
+}
+
+impl Module<'_> {
+    pub fn source_file(self) -> String {
+        let mut length = 0;
+        // SAFETY: see the parent module; the text comes with its length.
+        unsafe {
+            let data = LLVMGetSourceFileName(self.0, &mut length);
+            PolynestText { data, length }.read().into()
+        }
     }
 }
 
