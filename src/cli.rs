@@ -10,7 +10,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::language::Language;
 use crate::plugin::{Link, Plugin};
-use crate::{bench, cargo, doctor, store, wrapper};
+use crate::{bench, cargo, doctor, explain, report, store, wrapper};
 
 /// A polyhedral loop optimizer for LLVM 22.
 #[derive(Parser)]
@@ -49,6 +49,10 @@ enum Action {
         #[arg(long)]
         cmake: bool,
     },
+    /// Show each loop nest's model and schedule, or why it was left alone
+    Explain(explain::Settings),
+    /// Write a page with the nests of a file, and pictures of their dependences and tiles
+    Report(report::Settings),
     /// Time programs with -O3, Polly and the plugin, and compare their output
     Bench(Box<bench::Settings>),
     /// Check the compilers and the plugin, and say how to mend what is wrong
@@ -99,6 +103,8 @@ pub fn run(built_in: &[u8]) -> Result<ExitCode> {
         }
         Action::Path { cmake: false } => println!("{}", plugin()?.path()),
         Action::Path { cmake: true } => println!("{}", cmake_package()?.display()),
+        Action::Explain(settings) => return explain::run(&plugin()?, settings),
+        Action::Report(settings) => return report::run(&plugin()?, settings),
         Action::Bench(settings) => return bench::run(&plugin()?, settings),
         Action::Doctor => return doctor::run(&plugin()?),
         Action::Completions { shell } => {

@@ -6,7 +6,9 @@ mod caching;
 #[path = "../common/mod.rs"]
 mod common;
 mod doctor;
+mod explain;
 mod packages;
+mod report;
 mod wrappers;
 
 use common::Sandbox;
