@@ -85,6 +85,9 @@ impl<'m> Builder<'m> {
                 Operator::FCmp(code) => {
                     LLVMBuildFCmp(b, FLOAT_PREDICATES[*code as usize], arg(0), arg(1), UNNAMED)
                 }
+                Operator::Intrinsic(name) if CONVERSIONS.contains(&name.as_str()) => {
+                    self.intrinsic(name, &[result, args[0].ty()], args).0
+                }
                 Operator::Intrinsic(name) => {
                     let flag = ELEMENTWISE_WITH_FLAG.contains(&name.as_str());
                     let flag = flag.then(|| self.module.constant(0, Scalar::BOOL));

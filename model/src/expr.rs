@@ -186,6 +186,18 @@ impl Exprs {
         found
     }
 
+    /// The same expression with each load's cell replaced.
+    pub fn map_loads(&mut self, root: ExprId, cell: &dyn Fn(&Access) -> Access) -> ExprId {
+        let mut mapped = FxHashMap::default();
+        for id in self.reachable([root]) {
+            let Expr { op, args, ty } = self[id].clone();
+            let op = if let Op::Load(access) = &op { Op::Load(cell(access)) } else { op };
+            let new = self.add(op, args.iter().map(|arg| mapped[arg]).collect(), ty);
+            mapped.insert(id, new);
+        }
+        mapped[&root]
+    }
+
     pub fn loads(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<&Access> {
         self.reachable(roots).into_iter().filter_map(|id| self[id].access()).collect()
     }

@@ -5,12 +5,14 @@
 //! costs nothing, and else in the same cache tiles.
 
 use super::*;
+use crate::axes::single_iterator;
 use crate::work::Piece;
 
 /// Rows of a matrix that are still in the cache when the next statement wants them.
 const SHARED_ROWS: i64 = 8;
-/// The size of a temporary's box along its last two axes, around a statement with reuse.
-const TEMPORARY_TILE: [i64; 2] = [504, 256];
+/// The most cells of a temporary that are live at once, and the most along each of its last two axes.
+const TEMPORARY_CELLS: f64 = 129_024.0;
+const TEMPORARY_TILE: [f64; 2] = [256.0, 504.0];
 
 impl Planner<'_> {
     pub(crate) fn distribute(&self, work: Work, groups: Vec<Vec<usize>>) -> Planned {
@@ -108,12 +110,23 @@ impl Planner<'_> {
                     .map(|axis| (axis, SHARED_ROWS)),
             );
         } else if rank > 0 {
-            let size = |n: usize| match axes.len() - n {
-                1 if n > 0 => TEMPORARY_TILE[1],
-                1 | 2 => TEMPORARY_TILE[0],
-                _ => 1,
+            // The temporary's other dimensions stay whole.
+            let main = work.main();
+            let is_cut = |s: &Index| {
+                axes.iter().any(|axis| {
+                    single_iterator(&axis[&main.statement]).is_some_and(|var| s.uses(var))
+                })
             };
-            loops.extend(axes.iter().enumerate().map(|(n, axis)| (axis, size(n))));
+            let whole = self.accesses[main.statement][0].subscripts.iter().filter(|s| !is_cut(s));
+            let mut cells =
+                TEMPORARY_CELLS / whole.map(|s| main.extent(s).min(256.0)).product::<f64>();
+            for (n, axis) in axes.iter().rev().enumerate() {
+                let most =
+                    TEMPORARY_TILE.get(n + usize::from(cells < TEMPORARY_CELLS || axes.len() == 1));
+                let size = most.map_or(1.0, |most| most.min(cells).max(1.0));
+                cells /= size.min(work.extent(axis));
+                loops.insert(0, (axis, size as i64));
+            }
         }
         loops.retain(|(axis, size)| work.extent(axis) > *size as f64);
         if !loops.is_empty() {
@@ -125,8 +138,7 @@ impl Planner<'_> {
 
     /// Whether the axis moves the main piece from row to row, not along one.
     fn picks_rows(&self, work: &Work, axis: &Axis) -> bool {
-        let (main, Some(iterator)) =
-            (work.main(), axes::single_iterator(&axis[&work.main().statement]))
+        let (main, Some(iterator)) = (work.main(), single_iterator(&axis[&work.main().statement]))
         else {
             return false;
         };

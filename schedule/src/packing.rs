@@ -52,9 +52,7 @@ impl Planner<'_> {
             [across, along].map(|var| self.changes(main.statement, Some(var)));
         let is_plain = |id: &ExprId| match &exprs[*id].op {
             Op::Load(access) => {
-                exprs[*id].args.is_empty()
-                    && !self.scop.is_temporary(access.array)
-                    && !self.is_overwritten(work, access)
+                !self.scop.is_temporary(access.array) && !self.is_overwritten(work, access)
             }
             Op::Apply(operator, _) => !operator.has_effects(),
             op => *op != Op::Peek,

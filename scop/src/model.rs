@@ -2,8 +2,11 @@
 
 mod arrays;
 mod guard;
+mod private;
 mod scalars;
 mod statements;
+
+pub use arrays::divide;
 
 use crate::invariants::Invariants;
 use crate::trace::*;
@@ -55,6 +58,7 @@ pub fn build<'m>(
     builder.assume_layout()?;
     let Builder { trace, invariants: Invariants { mut scop, inputs, .. }, context, .. } = builder;
     scop.context = context;
+    private::privatize(&mut scop, solver);
     Ok(Lifted { scop, inputs, results: trace.results, slots: trace.slots })
 }
 

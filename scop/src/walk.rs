@@ -6,6 +6,7 @@
 
 mod branches;
 mod exits;
+mod induction;
 mod integers;
 mod loops;
 mod memory;
@@ -61,6 +62,7 @@ struct Facts<'m> {
     /// Tables of row pointers, and whether their rows are written.
     tables: FxHashMap<ExprId, bool>,
     elements: FxHashMap<Root, Scalar>,
+    strides: FxHashMap<Root, Index>,
     equal: FxHashMap<ExprId, i64>,
     multiple: FxHashMap<ExprId, i64>,
     /// Phis that are no induction variables.
@@ -95,7 +97,7 @@ struct Walker<'a, 'w, 'm> {
     frames: Vec<loops::Frame<'m>>,
     /// For each scalar that a loop carries: where it gets its first value, and under what predicate.
     starts: FxHashMap<Root, (CellId, TermId, Predicate)>,
-    steps: FxHashMap<Value<'m>, Index>,
+    guesses: FxHashMap<Value<'m>, induction::Guess>,
     place: Place,
     /// Instructions left to visit. Retries multiply with depth, so this bounds the time.
     fuel: usize,
@@ -130,7 +132,7 @@ pub fn walk<'a, 'm>(
             conditions: Vec::new(),
             frames: Vec::new(),
             starts: FxHashMap::default(),
-            steps: FxHashMap::default(),
+            guesses: FxHashMap::default(),
             place: Place::default(),
             fuel,
         };
@@ -159,6 +161,7 @@ impl Facts<'_> {
             + self.swapped.len()
             + self.indirect.len()
             + self.elements.len()
+            + self.strides.len()
     }
 }
 

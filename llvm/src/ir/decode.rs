@@ -196,7 +196,7 @@ impl<'m> Analyses<'m> {
         let intrinsic = intrinsic.split('.').filter(is_word).collect::<Vec<_>>().join(".");
         let is_plain = |flag: Value<'m>| matches!(self.kind(flag), Kind::Constant(0));
         match (intrinsic.as_str(), &arguments[..]) {
-            (word, _) if ELEMENTWISE.contains(&word) => {
+            (word, _) if ELEMENTWISE.contains(&word) || CONVERSIONS.contains(&word) => {
                 Kind::Apply(Operator::Intrinsic(intrinsic), flags, arguments)
             }
             (word, &[operand, _]) if ELEMENTWISE_WITH_FLAG.contains(&word) => {

@@ -125,7 +125,10 @@ pub const ELEMENTWISE: &[&str] = &[
     "pow",
 ];
 
-/// The same, with a last operand that only says whether an edge case is poison.
+/// Conversions, whose operand has a type of its own.
+pub const CONVERSIONS: &[&str] = &["fptosi.sat", "fptoui.sat"];
+
+/// Element-wise, with a last operand that only says whether an edge case is poison.
 pub const ELEMENTWISE_WITH_FLAG: &[&str] = &["abs", "ctlz", "cttz"];
 
 pub fn to_model<A: PartialEq, B: Clone>(table: &[(A, B)], key: A) -> Option<B> {

@@ -178,13 +178,17 @@ fn choose_strides(offsets: &[Index], size: i64) -> Option<Vec<Index>> {
         let varying = offset.part(|var| !var.is_param());
         let slopes = polynest_sets::slopes(&varying)?;
         let count = slopes.len();
-        let upright = |slope: Index| if leading(&slope).1 < 0 { -slope } else { slope };
+        // With mixed signs, as in `w - k + 1`, the counter is taken to move forward.
+        let upright = |slope: Index| {
+            let mut highest = slope.terms().iter().filter(|term| term.0.len() == slope.degree());
+            if leading(&slope).1 < 0 && highest.all(|term| term.1 < 0) { -slope } else { slope }
+        };
         candidates.extend(slopes.into_iter().map(|(_, slope)| (upright(slope), count)));
     }
     candidates.sort_by_key(|(slope, count)| {
         (
             slope.degree(),
-            leading(slope).1,
+            leading(slope).1.abs(),
             usize::MAX - count,
             slope.terms().len(),
             slope.constant().abs(),
@@ -202,9 +206,12 @@ fn choose_strides(offsets: &[Index], size: i64) -> Option<Vec<Index>> {
             let (monomial, factor) = leading(&slope);
             let seen =
                 offsets.iter().flat_map(Index::terms).filter(|term| Some(&term.0) == monomial);
-            let smaller = slope.div_exact(factor / seen.fold(factor, |g, term| gcd(g, term.1)));
+            let smaller =
+                slope.div_exact(factor.abs() / seen.fold(factor.abs(), |g, term| gcd(g, term.1)));
             strides.push(smaller.filter(|s| s.div_exact(size).is_some()).unwrap_or(slope));
-            strides.sort_by_key(|stride| std::cmp::Reverse((stride.degree(), leading(stride).1)));
+            strides.sort_by_key(|stride| {
+                std::cmp::Reverse((stride.degree(), leading(stride).1.abs()))
+            });
         }
     }
     Some(strides)
@@ -218,7 +225,7 @@ fn leading(index: &Index) -> (Option<&Monomial>, i64) {
 }
 
 /// The affine multiple of a stride in a polynomial. Constant strides round to the nearest.
-fn divide(value: &Index, stride: &Index, is_unit: bool) -> Index {
+pub fn divide(value: &Index, stride: &Index, is_unit: bool) -> Index {
     let (monomial, factor) = leading(stride);
     let Some(monomial) = monomial else {
         let linear = value.terms().iter().filter(|term| term.0.len() == 1).cloned();

@@ -264,7 +264,13 @@ impl<'m> Builder<'_, '_, 'm> {
         if written {
             let claim = format!("the rows of '{name}' do not overlap");
             let too_long = |(inner, (first, last)): &(Index, (Index, Index))| {
-                let reach = inner * self.invariants.expand(&(last - first));
+                let span = self.invariants.expand(&(last - first));
+                // Of the cases of a bound, the one that grows fastest.
+                let reach = inner
+                    * span.rewrite(&|atom| {
+                        atom.cases()
+                            .map(|(_, a, b)| if a.degree() > b.degree() { a } else { b }.clone())
+                    });
                 dimensions.iter().any(|(outer, _)| {
                     outer.degree() > inner.degree() && reach.degree() > outer.degree()
                 })
@@ -298,6 +304,14 @@ impl<'m> Builder<'_, '_, 'm> {
             && !self.trace.cells.iter().any(|c| c.offset.uses(var))
         {
             return Ok(());
+        }
+        let is_table = self
+            .trace
+            .cells
+            .iter()
+            .any(|cell| matches!(cell.root, Root::Row(table, _) if table == field.table));
+        if !is_table {
+            return Err(Reason::DataExit.into());
         }
         let stride = field.offset.content().max(1);
         let (first, last) = self.range(&field.offset.div_floor(stride), place)?;

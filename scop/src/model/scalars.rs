@@ -29,14 +29,37 @@ impl Builder<'_, '_, '_> {
 
     /// Whether a cell holds a value whenever a place is reached.
     fn holds(&self, value: TermId, access: &Access, place: Place) -> bool {
-        let domain = self.domain(place);
-        let same = |cell: CellId| self.solver.implies(&domain, &self.accesses[&cell].meets(access));
+        self.cases(value, &self.domain(place))
+            .iter()
+            .all(|(value, domain)| self.holds_within(*value, access, place, domain))
+    }
+
+    /// The values that meet in a phi after affine branches, each with its part of the domain.
+    fn cases(&self, value: TermId, domain: &Cond) -> Vec<(TermId, Cond)> {
+        if let Term::Apply(Operator::Select, _, args) = &self.trace.terms[value].term
+            && let Term::Test(test) = &self.trace.terms[args[0]].term
+            && self
+                .writes
+                .iter()
+                .all(|write| write.1 != value || self.is_temporary(self.accesses[&write.0].array))
+        {
+            return [
+                self.cases(args[1], &domain.and(test)),
+                self.cases(args[2], &domain.and(test.negated())),
+            ]
+            .concat();
+        }
+        vec![(value, domain.clone())]
+    }
+
+    fn holds_within(&self, value: TermId, access: &Access, place: Place, domain: &Cond) -> bool {
+        let same = |cell: CellId| self.solver.implies(domain, &self.accesses[&cell].meets(access));
         let candidate = |cell: CellId| {
             self.accesses[&cell].array == access.array && self.place(cell).tick < place.tick
         };
         let loaded = matches!(self.trace.terms[value].term, Term::Load(cell) if candidate(cell));
         if (loaded || self.writes.iter().any(|w| w.1 == value && candidate(w.0)))
-            && self.holders(value, place, &domain).any(same)
+            && self.holders(value, place, domain).any(same)
         {
             return true;
         }
@@ -48,7 +71,7 @@ impl Builder<'_, '_, '_> {
         let offset = start
             + strides.iter().zip(&access.subscripts).map(|(stride, s)| stride * s).sum::<Index>();
         self.trace.entry_loads.contains(&(value, *pointer, offset))
-            && !self.overwritten(access, Place::default(), place, &domain)
+            && !self.overwritten(access, Place::default(), place, domain)
     }
 
     /// Replaces a scalar by a cell that always holds the same value.
@@ -63,7 +86,8 @@ impl Builder<'_, '_, '_> {
         let counter = Var::Iter(rank);
         let mut candidates = Vec::new();
         for &(cell, value) in &writes {
-            let (place, domain) = (self.place(cell), self.domain(self.place(cell)));
+            let place = self.place(cell);
+            let (value, domain) = self.cases(value, &self.domain(place)).swap_remove(0);
             candidates.extend(
                 self.holders(value, place, &domain)
                     .map(|holder| (self.accesses[&holder].clone(), place)),

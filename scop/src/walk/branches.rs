@@ -259,20 +259,42 @@ impl<'m> Walker<'_, '_, 'm> {
         if let Some(symbol) = self.join_accumulator(&choices, known) {
             return symbol;
         }
+        let common = self.common_view(&choices);
         let (_, mut joined) = choices.pop().expect("a block has an incoming edge");
         for (predicate, symbol) in choices.into_iter().rev() {
             if symbol.term != joined.term {
                 let (condition, ty) =
                     (self.truth(&predicate.given(known)), self.trace.terms[symbol.term].ty);
-                let same = symbol.view.clone().filter(|view| joined.view.as_ref() == Some(view));
-                let owed = symbol.owed.and(&joined.owed);
+
                 joined = self.apply(Operator::Select, 0, &[condition, symbol, joined], ty, false);
-                if same.is_some() {
-                    (joined.view, joined.owed) = (same, owed);
-                }
             }
         }
+        if let Some((view, owed)) = common {
+            (joined.view, joined.owed) = (Some(view), owed);
+        }
         joined
+    }
+
+    /// A view that is right on every path. On the one where `i == 0`, LLVM writes `0` for `i * n`.
+    fn common_view(&self, choices: &[(Predicate, Symbol)]) -> Option<(View, Cond)> {
+        let bits = self.trace.terms[choices[0].1.term].ty.bits();
+        let fits = |view: &&View| {
+            choices.iter().all(|(predicate, symbol)| {
+                let same = symbol.view.as_ref().and_then(|own| self.sameness(own, view, bits));
+                same.is_some_and(|same| self.follows(&self.affine(predicate), &same))
+            })
+        };
+        let view =
+            match choices.iter().filter_map(|choice| choice.1.view.as_ref()).find(fits)?.clone() {
+                View::Int { index, exact } => {
+                    let is_exact = |choice: &(Predicate, Symbol)| {
+                        matches!(choice.1.view, Some(View::Int { exact: true, .. }))
+                    };
+                    View::Int { index, exact: exact && choices.iter().all(is_exact) }
+                }
+                view => view,
+            };
+        Some((view, Cond::all(choices.iter().map(|choice| choice.1.owed.clone()))))
     }
 
     /// After a loop that may be skipped, its accumulator is the loop's result or the first value.
@@ -379,7 +401,10 @@ impl<'m> Walker<'_, '_, 'm> {
         let Some(View::Bool(condition)) = &test.view else {
             return match (side(Way::Abnormal), side(Way::Exit)) {
                 (None, None) => Ok(Err(test.term)),
-                _ => Err(Reason::DataExit.at(branch).into()),
+                _ => {
+                    self.suspect_tables(test.term);
+                    Err(Reason::DataExit.at(branch).into())
+                }
             };
         };
         let oriented = |taken: bool, condition: &Cond| {

@@ -63,7 +63,7 @@ impl<'m> Walker<'_, '_, 'm> {
                     .owed
                     .and(when(condition.clone(), &args[1].owed))
                     .and(when(condition.negated(), &args[2].owed));
-                self.select(condition, then, otherwise, fixed)?
+                self.select(condition, then, otherwise, fixed, &mut owed)?
             }
             (Operator::ZExt | Operator::SExt, [View::Bool(condition)]) if !fixed => {
                 let one = if *operator == Operator::ZExt { 1 } else { -1 };
@@ -118,6 +118,18 @@ impl<'m> Walker<'_, '_, 'm> {
             Operator::Trunc => return Some((a.clone(), false)),
             Operator::Xor if constant == Some(-1) => return Some((-a - 1, false)),
             Operator::SExt => signed(args[0], bits, owed)?,
+            // A counter that starts at `-radius` is widened like this if only its low half is used.
+            Operator::ZExt
+                if fixed
+                    && bits == 32
+                    && a.constant() <= 0
+                    && !a.terms().is_empty()
+                    && a.terms().iter().all(|term| term.1 < 0) =>
+            {
+                let value = signed(args[0], bits, owed)?;
+                *owed = owed.and(Cond::lt(&value, 0));
+                value + (1 << 32)
+            }
             Operator::ZExt => unsigned(args[0], bits, owed)?,
             Operator::AShr => self.quotient(&signed(args[0], bits, owed)?, power?, fixed)?,
             Operator::LShr => self.quotient(&unsigned(args[0], bits, owed)?, power?, fixed)?,
@@ -142,6 +154,14 @@ impl<'m> Walker<'_, '_, 'm> {
                         a
                     }
                     _ if fixed => return None,
+                    // The length of a chunk, which is short only if the last one is.
+                    "smin" | "umin"
+                        if a.is_invariant() != b.is_invariant() && !(&a + &b).is_affine() =>
+                    {
+                        let (size, rest) = if a.is_invariant() { (a, b) } else { (b, a) };
+                        *owed = owed.and(Cond::le(&size, rest));
+                        size
+                    }
                     "smin" | "umin" => a.least(&b),
                     "smax" | "umax" | "abs" | "usub.sat" => a.greatest(&b),
                     _ => return None,
@@ -215,6 +235,7 @@ impl<'m> Walker<'_, '_, 'm> {
         then: &View,
         otherwise: &View,
         fixed: bool,
+        owed: &mut Cond,
     ) -> Option<View> {
         let pick = |a: &Index, b: &Index| Index::select(condition.clone(), a.clone(), b.clone());
         Some(match (then, otherwise) {
@@ -224,6 +245,15 @@ impl<'m> Walker<'_, '_, 'm> {
             (View::Bool(a), View::Bool(b)) if a.is_true() => View::Bool(condition.or(b)),
             (View::Bool(a), View::Bool(b)) => {
                 View::Bool(condition.and(a).or(condition.negated().and(b)))
+            }
+            // The second value of `1..=n`, which is special for `n == 1`.
+            (View::Int { index: a, .. }, View::Int { index: b, .. })
+                if fixed
+                    && matches!(condition, Cond::Zero(size) if size.terms().len() == 1 && size.constant() == -1)
+                    && (a.as_constant(), b.as_constant()) == (Some(1), Some(2)) =>
+            {
+                *owed = owed.and(condition.negated());
+                otherwise.clone()
             }
             _ if fixed => return None,
             (View::Int { index: a, exact: x }, View::Int { index: b, exact: y }) => {

@@ -4,11 +4,13 @@
 //! guesses, and again until the values at its end bear them all out.
 
 use super::branches::Flow;
+use super::induction::Guess;
 use super::*;
-use polynest_llvm::{Block, Kind};
+use polynest_llvm::Block;
 
 /// The periods of buffer swaps that are tried, each by unrolling the loop as often.
 const PERIODS: [i64; 5] = [1, 2, 3, 4, 6];
+const MAX_GUESSES: usize = 3;
 
 pub(super) struct Frame<'m> {
     pub id: LoopId,
@@ -24,9 +26,9 @@ pub(super) struct Frame<'m> {
 /// A header phi while its loop is walked.
 pub(super) struct Carried<'m> {
     pub phi: Value<'m>,
-    first: Symbol,
-    /// The scalar that carries it, or else the guessed step.
-    pub how: Result<Root, Index>,
+    pub first: Symbol,
+    /// The scalar that carries it, or else a guess at its value.
+    pub how: Result<Root, Guess>,
     /// Its value at the start and at the end of the current copy of the body.
     pub current: Symbol,
     pub next: Option<Symbol>,
@@ -50,7 +52,7 @@ impl<'m> Walker<'_, '_, 'm> {
         }
         let (scope, events, stored) =
             (self.place.scope, self.trace.events.len(), self.stored.clone());
-        let mut guessed = FxHashSet::default();
+        let mut guessed = FxHashMap::default();
         loop {
             let copies = self.facts.unrolled.get(&id).copied().unwrap_or(1);
             let mut phis: Vec<_> = firsts
@@ -96,11 +98,12 @@ impl<'m> Walker<'_, '_, 'm> {
         );
         let how = if counts && !self.facts.carried.contains(&phi) {
             self.commit(first);
-            Err(self
-                .steps
-                .get(&phi)
-                .cloned()
-                .unwrap_or_else(|| (self.constant_step(phi).0 * copies).into()))
+            let guess = self.first_guess(phi, copies);
+            self.demand(
+                self.starts_right(&guess, first),
+                "sizes and subscripts do not wrap around or change",
+            );
+            Err(guess)
         } else {
             let root = self.trace.new_temporary(self.frames.len());
             let start = self.write(root.clone(), Index::default(), first.term, None);
@@ -108,42 +111,6 @@ impl<'m> Walker<'_, '_, 'm> {
             Ok(root)
         };
         Carried { phi, first: first.clone(), how, current: first.clone(), next: None }
-    }
-
-    /// The constant in `phi + constant` if that comes back to the phi, and whether it cannot overflow.
-    fn constant_step(&self, phi: Value<'m>) -> (i64, bool) {
-        let kind = |value| self.source.analyses.kind(value);
-        let constant = |value: Value<'m>| match (kind(value), value.ty().scalar()) {
-            (Kind::Constant(bits), Some(ty)) => {
-                Some(crate::invariants::sign_extend(bits as i64, ty.bits()))
-            }
-            _ => None,
-        };
-        let step = phi.incoming().into_iter().find_map(|(_, next)| match kind(next) {
-            Kind::Apply(Operator::Add, _, args) if args[0] == phi => {
-                Some((constant(args[1]).unwrap_or(1), next.is_signed_exact()))
-            }
-            Kind::Offset(base, terms, 0) if base == phi && terms.len() == 1 => {
-                Some((constant(terms[0].0)?.wrapping_mul(terms[0].1), false))
-            }
-            _ => None,
-        });
-        step.filter(|step| step.0.unsigned_abs() < 1 << 32).unwrap_or((0, false))
-    }
-
-    /// The view of a counting phi after `ahead` more iterations.
-    fn counted(&self, carried: &Carried<'m>, ahead: i64) -> Option<View> {
-        let record = &self.trace.loops[self.frames.last()?.record];
-        let moved = carried.how.as_ref().err()?
-            * (Index::iter(self.frames.len() - 1) - &record.first + ahead);
-        Some(match carried.first.view.clone()? {
-            View::Int { index, exact } => View::Int {
-                index: index + &moved,
-                exact: exact && (moved.is_zero() || self.constant_step(carried.phi).1),
-            },
-            View::Pointer(root, offset) => View::Pointer(root, offset + moved),
-            view => view,
-        })
     }
 
     /// Walks each copy of the body once, and returns the exits.
@@ -168,10 +135,10 @@ impl<'m> Walker<'_, '_, 'm> {
                         Symbol::plain(self.read(root.clone(), Index::default(), ty, None))
                     }
                     (_, Some(next)) => next,
-                    (Err(step), None) if step.is_zero() => {
+                    (Err(Guess::Step(step)), None) if step.is_zero() => {
                         Symbol { owed: Cond::TRUE, ..carried.first.clone() }
                     }
-                    (_, None) => self.of_view(self.counted(carried, 0).expect("it counts"), ty),
+                    (_, None) => self.of_view(self.predicted(carried, 0).expect("it counts"), ty),
                 };
                 self.symbols.insert(carried.phi, carried.current.clone());
             }
@@ -247,7 +214,8 @@ impl<'m> Walker<'_, '_, 'm> {
                     self.apply(Operator::PtrToInt, 0, &[pointer], ty, false).term
                 }
             }
-            _ => unreachable!("only integers and pointers count"),
+            View::Bool(condition) => self.define(Term::Test(condition.clone()), ty),
+            _ => unreachable!("floats and indirect pointers do not count"),
         };
         Symbol { term, view: Some(view), owed: Cond::TRUE }
     }
@@ -257,60 +225,46 @@ impl<'m> Walker<'_, '_, 'm> {
         &mut self,
         phis: &[Carried<'m>],
         stored: &FxHashMap<Slot, Symbol>,
-        guessed: &mut FxHashSet<Value<'m>>,
+        guessed: &mut FxHashMap<Value<'m>, usize>,
     ) -> Walk<'m, bool> {
-        let counter = Var::Iter(self.frames.len() - 1);
-        let staying = self.trace.scopes[self.place.scope].affine.clone();
-        let (mut hold, mut swaps) = (true, Vec::new());
+        let staying = self.trace.path(self.place);
+        let (mut improved, mut failed, mut swaps) = (false, Vec::new(), Vec::new());
         for carried in phis.iter().filter(|carried| carried.how.is_err()) {
-            let next = carried.next.as_ref().expect("the body was walked");
-            let view = next
-                .view
-                .as_ref()
-                .map(|view| view.map(&|index| self.solver.resolve(index, &staying)));
-            let bits = self.scalar(carried.phi)?.bits();
-            let error = match (&view, self.counted(carried, 1)) {
-                (Some(View::Int { index, .. }), Some(View::Int { index: expected, .. })) => Some(
-                    (index - expected)
-                        .map_coefficients(|c| crate::invariants::sign_extend(c, bits)),
-                ),
-                (Some(View::Pointer(root, offset)), Some(View::Pointer(expected, at)))
-                    if *root == expected =>
-                {
-                    Some(offset - at)
-                }
-                (Some(View::Bool(a)), Some(View::Bool(b)))
-                    if self
-                        .solver
-                        .implies(&staying, &a.and(&b).or(a.negated().and(b.negated()))) =>
-                {
-                    Some(Index::default())
-                }
-                (Some(view), Some(expected)) if *view == expected => Some(Index::default()),
-                _ => None,
-            };
-            match error {
-                Some(error) if error.is_zero() => self.commit(next),
-                Some(error) if !error.uses(counter) && guessed.insert(carried.phi) => {
-                    self.steps
-                        .insert(carried.phi, error + carried.how.as_ref().expect_err("it counts"));
-                    hold = false;
+            if self.confirm(carried, &staying) {
+                continue;
+            }
+            let (next, tries) = (
+                carried.next.as_ref().expect("the body was walked"),
+                guessed.entry(carried.phi).or_default(),
+            );
+            *tries += 1;
+            match self.better_guess(carried, &staying).filter(|_| *tries <= MAX_GUESSES) {
+                Some(guess) => {
+                    self.guesses.insert(carried.phi, guess);
+                    improved = true;
                 }
                 // Its old value moved to another phi or cell, and will come back.
-                _ if matches!(view, Some(View::Pointer(..))) && self.fixed(next.term).is_some() => {
-                    swaps.push(Ok(carried.phi))
-                }
-                _ if matches!(view, Some(View::Int { .. }))
-                    && self.fixed(next.term).is_some()
-                    && !swaps.is_empty() =>
+                None if matches!(next.view, Some(View::Pointer(..)))
+                    && self.fixed(next.term).is_some() =>
                 {
                     swaps.push(Ok(carried.phi))
                 }
-                _ => {
-                    self.facts.carried.insert(carried.phi);
-                    hold = false;
+                None => {
+                    failed.push((carried.phi, next.view.is_some(), self.fixed(next.term).is_some()))
                 }
             }
+        }
+        let hold = !improved && failed.is_empty();
+        for (phi, has_view, is_fixed) in failed {
+            // A phi that follows another may come right once that one has.
+            if is_fixed && !swaps.is_empty() {
+                swaps.push(Ok(phi));
+            } else if !(improved && has_view) {
+                self.facts.carried.insert(phi);
+            }
+        }
+        if improved {
+            return Ok(false);
         }
         let mut slots: Vec<_> = self
             .stored
@@ -363,7 +317,8 @@ impl<'m> Walker<'_, '_, 'm> {
 /// The counter follows the phi that counts by one, so that subscripts look as in the source.
 fn first_counter(phis: &[Carried], copies: i64) -> Index {
     let candidates = phis.iter().filter_map(|carried| {
-        match (&carried.first.view, carried.how.as_ref().err()?.as_constant()?) {
+        let Err(Guess::Step(step)) = &carried.how else { return None };
+        match (&carried.first.view, step.as_constant()?) {
             (Some(View::Int { index, .. }), step @ (1 | -1))
                 if copies == 1
                     && index.is_affine()

@@ -15,7 +15,7 @@ impl<'m> Walker<'_, '_, 'm> {
         };
         self.check_type(ty, at)?;
         let Root::Fixed(base) = root else {
-            self.note_element(&root, ty);
+            self.note_layout(&root, &offset, ty);
             return Ok(Symbol::plain(self.read(root, offset, ty, Some(at))));
         };
         let slot = (base, offset.clone(), ty);
@@ -52,7 +52,7 @@ impl<'m> Walker<'_, '_, 'm> {
             return Ok(self.identify(slot, symbol));
         }
         if !offset.is_invariant() {
-            self.note_element(&root, ty);
+            self.note_layout(&root, &offset, ty);
         }
         let mut symbol = Symbol::plain(self.read(root, offset.clone(), ty, Some(at)));
         let in_table = stable
@@ -166,6 +166,20 @@ impl<'m> Walker<'_, '_, 'm> {
         Symbol { term: symbol.term, view: first.view, owed: first.owed.and(same) }
     }
 
+    /// An exit that depends on a length in an array of structures may be a check on a row of a table.
+    pub(super) fn suspect_tables(&mut self, test: TermId) {
+        for term in self.trace.reachable(test, |_| true) {
+            if let Term::Load(cell) = self.trace.terms[term].term
+                && let Cell { root: Root::Fixed(table), offset, ty: Scalar::INDEX, .. } =
+                    &self.trace.cells[cell]
+                && offset.content() >= 16
+                && offset.content() <= 64
+            {
+                self.facts.tables.entry(*table).or_insert(false);
+            }
+        }
+    }
+
     /// A parameter for a field of a table, such as the length of a row: its value in the first row.
     pub(super) fn uniform(&mut self, field: Field) -> Option<Index> {
         let first = self.trace.first_iteration(self.place);
@@ -215,11 +229,11 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             Root::Fixed(base) => {
                 self.facts.written.insert((base, ty));
-                self.note_element(&root, ty);
+                self.note_layout(&root, &offset, ty);
             }
             Root::Row(table, _) => {
                 self.facts.tables.insert(table, true);
-                self.note_element(&root, ty);
+                self.note_layout(&root, &offset, ty);
             }
             _ => {}
         }
@@ -240,13 +254,23 @@ impl<'m> Walker<'_, '_, 'm> {
         let mut owed = length.owed.clone();
         let bits = self.trace.terms[length.term].ty.bits();
         let bytes = length.view.as_ref().and_then(|view| integers::signed(view, bits, &mut owed));
-        let bytes = self.invariants.linearize(&bytes.ok_or(Reason::BlockSize.at(at))?);
+        let bytes = bytes.ok_or(Reason::BlockSize.at(at))?;
         let widest = gcd(gcd(bytes.content(), bytes.constant()), 8);
         let known = [&to, &source].into_iter().find_map(|pointer| match &pointer.view {
             Some(View::Pointer(root, _)) => self.facts.elements.get(&table_of(root)).copied(),
             _ => None,
         });
         let ty = known.unwrap_or(Scalar::Int(8 * widest as u32));
+        // A whole matrix is filled row by row, as the other statements see it.
+        let stride = [&to, &source].into_iter().find_map(|pointer| match &pointer.view {
+            Some(View::Pointer(root, _)) => self.facts.strides.get(root),
+            _ => None,
+        });
+        let rows =
+            stride.map(|stride| (crate::model::divide(&bytes, stride, false), stride.clone()));
+        let rows =
+            rows.filter(|(rows, stride)| rows * stride == bytes && rows.as_constant() != Some(1));
+        let bytes = self.invariants.linearize(rows.as_ref().map_or(&bytes, |rows| &rows.1));
         let count = bytes.div_floor(ty.bytes());
         if !count.is_affine() {
             return Err(Reason::BlockSize.at(at).into());
@@ -264,18 +288,11 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             _ => Index::default(),
         };
-        let (outer, counter) = (self.place.scope, Index::iter(self.frames.len()));
-        let (entry, last) = (self.tick(), &first + count - 1);
-        let step = (&counter - &first) * ty.bytes();
-        self.trace.loops.push(crate::trace::Loop {
-            entry,
-            bounds: Cond::within(&counter, &first, &last),
-            first,
-            last,
-        });
-        let within = Some(self.trace.loops.len() - 1);
-        self.trace.scopes.push(Scope { within, affine: Cond::TRUE, data: self.trace.data(entry) });
-        self.place.scope = self.trace.scopes.len() - 1;
+        let (outer, mut step) = (self.place.scope, Index::default());
+        if let Some((rows, stride)) = rows {
+            step = self.implicit_loop(Index::default(), rows) * stride;
+        }
+        let step = step + (self.implicit_loop(first.clone(), count) - first) * ty.bytes();
         let advance = |pointer: &Symbol| match &pointer.view {
             Some(View::Pointer(root, offset)) => Symbol {
                 view: Some(View::Pointer(root.clone(), offset + &step)),
@@ -300,7 +317,32 @@ impl<'m> Walker<'_, '_, 'm> {
         Ok(())
     }
 
-    fn note_element(&mut self, root: &Root, ty: Scalar) {
+    /// Enters a loop that the IR does not spell out, and returns its counter.
+    fn implicit_loop(&mut self, first: Index, count: Index) -> Index {
+        let (entry, last) = (self.tick(), &first + count - 1);
+        let counter = Index::iter(self.trace.depth(entry));
+        self.trace.loops.push(crate::trace::Loop {
+            entry,
+            bounds: Cond::within(&counter, &first, &last),
+            first,
+            last,
+        });
+        let within = Some(self.trace.loops.len() - 1);
+        self.trace.scopes.push(Scope { within, affine: Cond::TRUE, data: self.trace.data(entry) });
+        self.place.scope = self.trace.scopes.len() - 1;
+        counter
+    }
+
+    /// Remembers an array's element type and row length, for fills and copies.
+    fn note_layout(&mut self, root: &Root, offset: &Index, ty: Scalar) {
+        let slopes = (0..self.frames.len()).filter_map(|depth| offset.slope(Var::Iter(depth)));
+        let is_row = |slope: &Index| {
+            slope.degree() == 1 && slope.terms().iter().all(|term| term.1 > 0)
+                || slope.as_constant() > Some(16 * ty.bytes())
+        };
+        if let Some(stride) = slopes.filter(is_row).next_back() {
+            self.facts.strides.entry(root.clone()).or_insert(stride);
+        }
         self.facts.elements.entry(table_of(root)).or_insert(ty);
     }
 

@@ -1,0 +1,188 @@
+//! Guesses at how a header phi depends on its loop's counter, and the checks that bear them out.
+
+use super::loops::Carried;
+use super::*;
+use crate::invariants::sign_extend;
+use polynest_llvm::Kind;
+
+/// In a formula, the number of iterations done so far.
+const ELAPSED: Var = Var::Row;
+
+#[derive(Clone)]
+pub(super) enum Guess {
+    Step(Index),
+    /// A step of one that stops at a bound, as in Rust's inclusive ranges.
+    UpTo(Index),
+    /// The phi only delays a value that has this formula.
+    Formula(View),
+}
+
+impl<'m> Walker<'_, '_, 'm> {
+    pub(super) fn first_guess(&self, phi: Value<'m>, copies: i64) -> Guess {
+        self.guesses
+            .get(&phi)
+            .cloned()
+            .unwrap_or_else(|| Guess::Step((self.constant_step(phi).0 * copies).into()))
+    }
+
+    /// The constant in `phi + constant` if that comes back to the phi, and whether it cannot overflow.
+    fn constant_step(&self, phi: Value<'m>) -> (i64, bool) {
+        let kind = |value| self.source.analyses.kind(value);
+        let constant = |value: Value<'m>| match (kind(value), value.ty().scalar()) {
+            (Kind::Constant(bits), Some(ty)) => Some(sign_extend(bits as i64, ty.bits())),
+            _ => None,
+        };
+        let step = phi.incoming().into_iter().find_map(|(_, next)| match kind(next) {
+            Kind::Apply(Operator::Add, _, args) if args[0] == phi => {
+                Some((constant(args[1]).unwrap_or(1), next.is_signed_exact()))
+            }
+            Kind::Offset(base, terms, 0) if base == phi && terms.len() == 1 => {
+                Some((constant(terms[0].0)?.wrapping_mul(terms[0].1), false))
+            }
+            _ => None,
+        });
+        step.filter(|step| step.0.unsigned_abs() < 1 << 32).unwrap_or((0, false))
+    }
+
+    fn elapsed(&self) -> Index {
+        let record = self.frames.last().expect("a loop is open").record;
+        Index::iter(self.frames.len() - 1) - &self.trace.loops[record].first
+    }
+
+    /// The view of a phi after `ahead` more iterations, if its guess is right.
+    pub(super) fn predicted(&self, carried: &Carried<'m>, ahead: i64) -> Option<View> {
+        let elapsed = self.elapsed() + ahead;
+        Some(match (carried.how.as_ref().err()?, carried.first.view.clone()?) {
+            (Guess::Formula(formula), _) => formula.map(&|index| index.replace(ELAPSED, &elapsed)),
+            (Guess::UpTo(bound), View::Int { index, .. }) => {
+                View::Int { index: (index + elapsed).least(bound), exact: false }
+            }
+            (Guess::Step(step), View::Int { index, exact }) => View::Int {
+                index: index + step * elapsed,
+                exact: exact && (step.is_zero() || self.constant_step(carried.phi).1),
+            },
+            (Guess::Step(step), View::Pointer(root, offset)) => {
+                View::Pointer(root, offset + step * elapsed)
+            }
+            (_, view) => view,
+        })
+    }
+
+    /// When two views of a value of this width are the same. `None` if they cannot be compared.
+    pub(super) fn sameness(&self, a: &View, b: &View, bits: u32) -> Option<Cond> {
+        Some(match (a, b) {
+            _ if a == b => Cond::TRUE,
+            (View::Int { index: a, .. }, View::Int { index: b, .. }) => {
+                Cond::zero((a - b).map_coefficients(|c| sign_extend(c, bits)))
+            }
+            (View::Pointer(Root::Row(t, a), x), View::Pointer(Root::Row(u, b), y)) if t == u => {
+                Cond::equal(a, b).and(Cond::equal(x, y))
+            }
+            (View::Pointer(root, a), View::Pointer(other, b)) if root == other => Cond::equal(a, b),
+            (View::Bool(a), View::Bool(b)) => a.and(b).or(a.negated().and(b.negated())),
+            _ => return None,
+        })
+    }
+
+    /// Like implication, but also sees that `i * n` is zero where `i` is.
+    pub(super) fn follows(&self, known: &Cond, claim: &Cond) -> bool {
+        let by_substitution = |piece: &Cond| {
+            let equations = piece
+                .conjuncts()
+                .iter()
+                .filter(|member| matches!(member, Cond::Zero(_)))
+                .filter_map(Cond::index);
+            let claim = equations.fold(claim.clone(), |claim, equation| {
+                let unit =
+                    equation.terms().iter().rev().find_map(|(atoms, factor)| match atoms[..] {
+                        [Atom::Var(var)] if factor.abs() == 1 => Some((var, *factor)),
+                        _ => None,
+                    });
+                unit.map_or(claim.clone(), |(var, factor)| {
+                    claim.replace(var, &(Index::from(var) - equation * factor))
+                })
+            });
+            self.solver.implies(piece, &claim)
+        };
+        claim.is_true()
+            || !claim.is_false()
+                && (self.solver.implies(known, claim)
+                    || !claim.is_affine() && self.solver.pieces(known).iter().all(by_substitution))
+    }
+
+    /// Whether the value at the end of an iteration is what the guess says. If so, relies on it.
+    pub(super) fn confirm(&mut self, carried: &Carried<'m>, staying: &Cond) -> bool {
+        let (next, bits) = (
+            carried.next.as_ref().expect("the body was walked"),
+            self.trace.terms[carried.first.term].ty.bits(),
+        );
+        let same = next
+            .view
+            .as_ref()
+            .zip(self.predicted(carried, 1))
+            .and_then(|(next, expected)| self.sameness(next, &expected, bits));
+        let holds = same.is_some_and(|same| self.follows(staying, &same));
+        if holds {
+            self.commit(next);
+        }
+        holds
+    }
+
+    /// What the first value must satisfy for a guess to describe the first iteration.
+    pub(super) fn starts_right(&self, guess: &Guess, first: &Symbol) -> Cond {
+        let start = match (guess, &first.view) {
+            (Guess::UpTo(bound), Some(View::Int { index, .. })) => Some(Cond::le(index, bound)),
+            (Guess::Formula(formula), Some(view)) => self.sameness(
+                &formula.map(&|index| index.replace(ELAPSED, &0.into())),
+                view,
+                self.trace.terms[first.term].ty.bits(),
+            ),
+            _ => Some(Cond::TRUE),
+        };
+        start.unwrap_or(Cond::FALSE)
+    }
+
+    /// A guess that would explain the value at the end of an iteration.
+    pub(super) fn better_guess(&self, carried: &Carried<'m>, staying: &Cond) -> Option<Guess> {
+        let counter = Var::Iter(self.frames.len() - 1);
+        let (next, now) = (carried.next.as_ref()?, self.predicted(carried, 0)?);
+        let view = next.view.as_ref()?.map(&|index| self.solver.resolve(index, staying));
+        let bits = self.trace.terms[next.term].ty.bits();
+        let step = match (&view, &now) {
+            (View::Int { index, .. }, View::Int { index: now, .. }) => {
+                Some((index - now).map_coefficients(|c| sign_extend(c, bits)))
+            }
+            (View::Pointer(root, offset), View::Pointer(same, now)) if root == same => {
+                Some(offset - now)
+            }
+            _ => None,
+        };
+        let advances = self.trace.depends(next.term, carried.current.term);
+        if let (Some(step), View::Int { index: now, .. }) = (&step, &now)
+            && let [(atoms, 1)] = step.terms()
+            && let Some((Cond::NonNegative(room), one, none)) = atoms[0].cases()
+            && (one.as_constant(), none.as_constant(), step.constant()) == (Some(1), Some(0), 0)
+            && !(&room + now).uses(counter)
+        {
+            return Some(Guess::UpTo(room + now + 1));
+        }
+        let shift = Index::from(counter) - self.elapsed() + ELAPSED - 1;
+        let formula = Guess::Formula(view.map(&|index| index.replace(counter, &shift)));
+        // Between invariants, only a change of lengths is believed: a flag may well start apart.
+        let moves = view != view.map(&|index| index.replace(counter, &0.into()))
+            || matches!(view, View::Int { .. }) && self.fixed(next.term).is_none();
+        let delays = !advances
+            && moves
+            && !matches!(view, View::Indirect(..))
+            && !self.starts_right(&formula, &carried.first).is_false();
+        let is_plain = |step: &Index| {
+            !step.uses(counter)
+                && (advances || self.starts_right(&formula, &carried.first).is_true())
+        };
+        match step.filter(is_plain) {
+            Some(step) => Some(Guess::Step(step)),
+            None if delays => Some(formula),
+            None => None,
+        }
+    }
+}
