@@ -61,7 +61,7 @@ impl<'m> Emitter<'_, 'm> {
 
     /// A condition at one spot.
     pub(crate) fn cond_lanes(&mut self, condition: &Cond, spot: Spot) -> Value<'m> {
-        let condition = condition.map(&|index| self.at(index, spot));
+        let condition = join_bounds(&condition.map(&|index| self.at(index, spot)));
         let lanes = self.tile.shape.lanes;
         self.formula(&condition, &mut |emitter, index, predicate| {
             let slope = index.slope(Var::Lane).and_then(|slope| slope.as_constant());
@@ -150,4 +150,40 @@ impl<'m> Emitter<'_, 'm> {
             (mask, data) => mask.or(data),
         }
     }
+}
+
+/// The nearest active row, and the rest of a mask, if its rows are a range apart from the lanes.
+pub(crate) fn clamp_rows(mask: &Cond) -> Option<(Index, Cond)> {
+    let rows = mask.filter(|member| member.uses(Var::Row));
+    let row = rows.conjuncts().iter().try_fold(Index::from(Var::Row), |row, member| {
+        let Cond::NonNegative(bound) = member else { return None };
+        let rest = bound.replace(Var::Row, &0.into());
+        match bound.slope(Var::Row)?.as_constant().filter(|_| !bound.uses(Var::Lane))? {
+            1 => Some(row.greatest(&-rest)),
+            -1 => Some(row.least(&rest)),
+            _ => None,
+        }
+    })?;
+    Some((row, mask.filter(|member| !member.uses(Var::Row))))
+}
+
+/// Joins the bounds on each side of the lanes, so that each side takes one vector comparison.
+fn join_bounds(condition: &Cond) -> Cond {
+    let slope = |member: &Cond| match member {
+        Cond::NonNegative(bound) => {
+            bound.slope(Var::Lane)?.as_constant().filter(|slope| slope.abs() == 1)
+        }
+        _ => None,
+    };
+    let sides = [1, -1].into_iter().filter_map(|side| {
+        let bounds = condition
+            .conjuncts()
+            .iter()
+            .filter(|member| slope(member) == Some(side))
+            .filter_map(Cond::index);
+        let tightest =
+            bounds.map(|bound| bound.replace(Var::Lane, &0.into())).reduce(|a, b| a.least(&b))?;
+        Some(Cond::NonNegative(tightest + Index::from(Var::Lane) * side))
+    });
+    Cond::all(sides).and(condition.filter(|member| slope(member).is_none()))
 }

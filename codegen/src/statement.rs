@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::buffers::Content;
-use crate::masks::{Mask, Spot};
+use crate::masks::{Mask, Spot, clamp_rows};
 use crate::memory::Address;
 
 pub(crate) struct TileState<'a, 'm> {
@@ -258,9 +258,19 @@ impl<'a, 'm> Emitter<'a, 'm> {
             emitter.both(mask, when.copied())
         };
         let value = match (expansion.sources.get(&id).cloned(), op) {
-            (Some(source), _) => match mask(self, args.first()) {
-                None => self.read_shared(&source, spot, expansion),
-                mask => self.read_at(&source, spot, mask),
+            (Some(source), _) if expansion.mask.is_true() && args.is_empty() => {
+                self.read_shared(&source, spot, expansion)
+            }
+            (Some(source), _) => match clamp_rows(&expansion.mask).filter(|_| args.is_empty()) {
+                // An idle row reads an active one again, which needs no test inside the loop.
+                Some((row, lanes)) => {
+                    let mask = self.mask(&lanes, spot);
+                    self.read_at(&source.map(|index| index.replace(Var::Row, &row)), spot, mask)
+                }
+                None => {
+                    let mask = mask(self, args.first());
+                    self.read_at(&source, spot, mask)
+                }
             },
             (_, Op::Load(access)) => {
                 let registers = self
@@ -319,6 +329,11 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }
         }
         let address = source.map(|index| self.at(index, spot));
+        if !expansion.loaded.contains_key(&address) {
+            let rows = self.read_transposed(source, spot).into_iter().flatten();
+            let at = |row| source.map(|index| self.at(index, Spot { row: Some(row), ..spot }));
+            expansion.loaded.extend((0..).map(at).zip(rows));
+        }
         *expansion.loaded.entry(address).or_insert_with_key(|address| self.read(address, None))
     }
 

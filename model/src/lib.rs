@@ -5,6 +5,7 @@ mod expr;
 mod index;
 mod plan;
 mod record;
+mod reduction;
 mod scop;
 mod target;
 pub mod text;

@@ -181,6 +181,11 @@ impl Shape {
         self.vectors * self.lanes
     }
 
+    /// Whether its rows and a vector's lanes form squares.
+    pub fn can_transpose(self) -> bool {
+        self.rows >= 2 && self.rows.count_ones() == 1 && self.rows <= self.lanes
+    }
+
     /// The range of `Var::Row` and `Var::Lane`.
     pub fn bounds(self) -> Cond {
         Cond::within(&Var::Row.into(), 0, self.rows - 1).and(Cond::within(

@@ -14,12 +14,17 @@ impl Planner<'_> {
                 .collect::<Vec<_>>()
         };
         // A band stays forward in a subset, but one loop further in there may be a new one.
-        let inherited = work.band.as_ref().map(|band| live(band, work));
-        if let Some(band) = inherited.filter(|band| !band.is_empty()) {
-            return band;
+        let inherited = work.band.as_ref().map_or(Vec::new(), |band| live(band, work));
+        let free = work.main().free.len();
+        if inherited.len() >= free || work.band_depth == free {
+            return inherited;
         }
         let band = self.source_band(work).unwrap_or_else(|| self.schedule(work));
         let found = live(&band, work);
+        work.band_depth = free;
+        if found.len() <= inherited.len() {
+            return inherited;
+        }
         work.band = Some(Rc::new(band));
         found
     }
@@ -55,7 +60,7 @@ impl Planner<'_> {
             );
             domains.push(format!("{} : {}", tuple(n, ""), text(&sets[n])));
         }
-        for edge in &work.edges {
+        for edge in self.ordered(work) {
             let (from, to) = (&work.pieces[edge.from], &work.pieces[edge.to]);
             let pairs = self.dependences[edge.dependence].pairs.substitute(&|var| match var {
                 Var::Other(depth) => Some(to.iterators[depth].substitute(&Var::to_other)),

@@ -129,6 +129,13 @@ impl Planner<'_> {
             && split.pieces.len() <= 9
             && self.components(&split).len() > 1;
         (helps && !self.is_cold(work)).then(|| {
+            // Whole rows, one after the other, pass over the matrix once.
+            if let [_, .., (innermost, _)] = main.free[..]
+                && self.is_contiguous(main, &Index::iter(innermost))
+                && !self.reduces(main, Var::Iter(innermost))
+            {
+                return self.descend(work.clone());
+            }
             self.note("the pivot row and column split off".into());
             self.regroup(split, &|work| self.plan(work))
         })

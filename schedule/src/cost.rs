@@ -31,6 +31,8 @@ pub(crate) struct Demand {
     pub stores: f64,
     pub latency: f64,
     pub registers: i64,
+    /// Whether it runs on the integer units, which are more and have more load ports.
+    pub is_integer: bool,
     /// Whether every vector is one piece of memory.
     pub is_scattered: bool,
 }
@@ -57,9 +59,9 @@ impl Setting {
 impl Demand {
     pub fn cycles(&self) -> f64 {
         // The last term breaks ties in favour of fewer loads, which also miss less.
-        self.operations.max(self.loads * 0.5 + self.stores * 0.75).max(self.latency)
-            + 0.1 * self.loads
-            + 0.5
+        let (scale, memory) =
+            (if self.is_integer { 0.5 } else { 1.0 }, self.loads * 0.5 + self.stores * 0.75);
+        (self.operations.max(memory) * scale).max(self.latency) + 0.1 * scale * self.loads + 0.5
     }
 }
 
@@ -140,8 +142,17 @@ impl Planner<'_> {
             Some(-1 | 2) => 2.0,
             _ => 1.5 * lanes as f64,
         };
+        // A block that is contiguous along the rows is loaded that way, and transposed in registers.
+        let transposes = |access: &Access| {
+            setting.shape.can_transpose()
+                && setting.row.is_some_and(|row| self.stride(access, row) == Some(1))
+        };
+        let gather = |access: &Access| {
+            if transposes(access) { scatter(access).min(2.0) } else { scatter(access) }
+        };
         let mut demand =
             Demand { registers: if is_kept { rows * vectors + 1 } else { 4 }, ..Demand::default() };
+        demand.is_integer = lanes == 1 && !self.scop.arrays[target.array].element.is_float();
         if !is_kept {
             demand.stores = (rows * vectors) as f64 * scatter(target);
         }
@@ -169,8 +180,8 @@ impl Planner<'_> {
                 _ if is_packed => demand.loads += count,
                 Op::Load(_) if is_own && is_kept => {}
                 Op::Load(access) => {
-                    demand.loads += count * scatter(access);
-                    demand.is_scattered |= scatter(access) > 2.0;
+                    demand.loads += count * gather(access);
+                    demand.is_scattered |= gather(access) > 2.0;
                 }
                 Op::Peek => demand.loads += count * if by_lane[&id] { 2 * lanes } else { 1 } as f64,
                 Op::Apply(operator, _) => {

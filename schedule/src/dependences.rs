@@ -9,6 +9,8 @@ pub struct Dependence {
     pub source: StatementId,
     pub sink: StatementId,
     pub array: ArrayId,
+    /// Both ends are steps of one reduction: they may swap, but not overlap in time.
+    pub commutes: bool,
     /// A conjunction over `Var::Iter` for the source and `Var::Other` for the sink. It holds
     /// only within both domains, which it leaves out.
     pub pairs: Cond,
@@ -33,9 +35,16 @@ pub fn dependences(scop: &Scop, solver: &Solver) -> Vec<Dependence> {
                 solver.pieces(&Cond::precedes(&first.time(Var::Iter), &second.time(Var::Other)));
             for (a, b) in conflicts {
                 let meets = a.meets(&b.substitute(&Var::to_other));
+                let commutes =
+                    *a == first.target && *b == second.target && scop.commute(source, sink);
                 for order in &orders {
-                    let dependence =
-                        Dependence { source, sink, array: a.array, pairs: meets.and(order) };
+                    let dependence = Dependence {
+                        source,
+                        sink,
+                        array: a.array,
+                        commutes,
+                        pairs: meets.and(order),
+                    };
                     if !found.contains(&dependence)
                         && !solver.all_empty(&[&dependence.pairs, &domains])
                     {
@@ -79,9 +88,13 @@ impl Planner<'_> {
 
     /// Whether a loop along the axis keeps every dependence.
     pub(crate) fn is_forward(&self, work: &Work, axis: &Axis) -> bool {
-        work.edges
-            .iter()
-            .all(|&edge| !self.occurs(work, edge, &Cond::lt(self.distance(edge, axis), 0)))
+        self.ordered(work)
+            .all(|edge| !self.occurs(work, edge, &Cond::lt(self.distance(edge, axis), 0)))
+    }
+
+    /// The edges whose direction must be kept.
+    pub(crate) fn ordered<'w>(&'w self, work: &'w Work) -> impl Iterator<Item = Edge> + 'w {
+        work.edges.iter().copied().filter(|edge| !self.dependences[edge.dependence].commutes)
     }
 
     pub(crate) fn carries(&self, work: &Work, edge: Edge, axis: &Axis) -> bool {
@@ -97,7 +110,7 @@ impl Planner<'_> {
         let count = work.pieces.len();
         let mut reaches: Vec<Vec<bool>> =
             (0..count).map(|a| (0..count).map(|b| a == b).collect()).collect();
-        work.edges.iter().for_each(|edge| reaches[edge.from][edge.to] = true);
+        self.ordered(work).for_each(|edge| reaches[edge.from][edge.to] = true);
         for via in 0..count {
             let onward = reaches[via].clone();
             for row in reaches.iter_mut().filter(|row| row[via]) {

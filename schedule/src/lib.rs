@@ -17,6 +17,7 @@ mod shape;
 mod skewing;
 mod tiling;
 mod tree;
+mod versions;
 mod work;
 
 pub use dependences::{Dependence, dependences};
@@ -62,6 +63,8 @@ struct Planner<'a> {
     solver: &'a Solver,
     target: &'a Target,
     tuning: &'a Tuning,
+    /// What is known of parameters.
+    context: Cond,
     dependences: Vec<Dependence>,
     /// Each statement's write, then its reads.
     accesses: Vec<Vec<&'a Access>>,
@@ -79,20 +82,28 @@ pub fn plan(
     tuning: &Tuning,
     solver: &Solver,
 ) -> Result<Plan, Refusal> {
-    let planner = Planner::new(scop, target, tuning, solver);
+    let planner = Planner::new(scop, target, tuning, solver, scop.context.clone());
     let work = planner.whole();
     planner.check_potential(&work)?;
     let root = planner.guarded(work, &|work| planner.plan(work))?;
+    let root = planner.with_short_version(root)?;
     planner.finish(root)
 }
 
 impl<'a> Planner<'a> {
-    fn new(scop: &'a Scop, target: &'a Target, tuning: &'a Tuning, solver: &'a Solver) -> Self {
+    fn new(
+        scop: &'a Scop,
+        target: &'a Target,
+        tuning: &'a Tuning,
+        solver: &'a Solver,
+        context: Cond,
+    ) -> Self {
         let mut planner = Planner {
             scop,
             solver,
             target,
             tuning,
+            context,
             dependences: dependences(scop, solver),
             accesses: (0..scop.statements.len()).map(|id| scop.accesses(id)).collect(),
             total: 0.0,

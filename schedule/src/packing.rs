@@ -11,7 +11,7 @@ use crate::tree::Rest;
 use crate::work::{Lanes, Piece};
 
 /// Rows that must share a panel for copying it to pay.
-const MIN_ROWS: f64 = 24.0;
+const MIN_ROWS: f64 = 32.0;
 
 impl Planner<'_> {
     pub(crate) fn choose_packing(&self, work: &Work, choice: &mut Choice) {
@@ -23,7 +23,8 @@ impl Planner<'_> {
         };
         let alone =
             work.pieces.iter().filter(|piece| piece.statement == main.statement).count() == 1;
-        if !alone || work.extent(rows) < MIN_ROWS || self.is_cold(work) || !self.target.heap {
+        let is_short = work.extent(rows) < MIN_ROWS;
+        if !alone || self.is_cold(work) || !self.target.heap {
             return;
         }
         let exprs = &self.scop.exprs;
@@ -35,7 +36,9 @@ impl Planner<'_> {
         };
         choice.panels = self.operands(work, row, lane);
         // A sliding window is in the cache already, and a copy would repeat each element.
-        choice.panels.retain(|&id| !(walks(id, lane) && exprs.loads([id]).iter().any(is_window)));
+        choice.panels.retain(|&id| {
+            !(walks(id, lane) && (is_short || exprs.loads([id]).iter().any(is_window)))
+        });
         if choice.lane.as_ref().is_some_and(|axis| work.extent(axis) >= 64.0)
             && !choice.panels.is_empty()
             && self.streams(main, choice).len() == 1
@@ -146,7 +149,7 @@ impl Planner<'_> {
             (0..piece.iterators.len()).partition(|&depth| is_used(Var::Iter(depth)));
         let instances =
             shadow.and(Cond::all(unused.into_iter().map(|depth| Cond::zero(Index::iter(depth)))));
-        let cells = Piece::new(statement, piece.iterators.len(), instances, None);
+        let cells = Piece::new(statement, piece.iterators.len(), instances, None, &self.context);
         let extent = |&depth: &usize| {
             self.extent(depth, &[(&Index::iter(depth), &cells.instances)], &work.context)
         };
@@ -237,6 +240,7 @@ impl Planner<'_> {
                     piece.iterators.len(),
                     work.pieces[0].instances.clone(),
                     Some(&lanes),
+                    &self.context,
                 );
                 let tile = Lanes { shape, row: Axis::new(), lane: lanes.lane.clone() };
                 let body =

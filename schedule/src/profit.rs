@@ -19,6 +19,8 @@ pub(crate) struct Estimate {
     cycles: f64,
     /// An iterator, and the trip count below which its tile is mostly idle.
     least: Vec<(Var, i64)>,
+    /// The vector loop of a tile that is several vectors wide, and the lanes in a vector.
+    wide: Option<(Var, i64)>,
 }
 
 impl Planner<'_> {
@@ -31,6 +33,7 @@ impl Planner<'_> {
                 instances: piece.volume * work.runs,
                 cycles,
                 least,
+                wide: None,
             });
         }
     }
@@ -43,6 +46,12 @@ impl Planner<'_> {
         {
             let setting = self.setting(piece, choice);
             let least = if setting.stream.is_some() { lanes / 2 } else { 4 * lanes };
+            estimate.wide = setting
+                .lane
+                .filter(|_| {
+                    work.blocked == 0 && vectors > 1 && rows > 1 && setting.stream.is_some()
+                })
+                .map(|lane| (lane, lanes));
             estimate.least = setting
                 .lane
                 .map(|lane| (lane, least))
@@ -56,6 +65,14 @@ impl Planner<'_> {
                 _ => format!("register tiles of {rows} x {}", vectors * lanes),
             });
         }
+    }
+
+    pub(crate) fn wide_loop(&self, statement: StatementId) -> Option<(Var, i64)> {
+        self.estimates
+            .borrow()
+            .iter()
+            .filter(|estimate| estimate.statement == statement)
+            .find_map(|estimate| estimate.wide)
     }
 
     /// The cycles per instance to bring in the arrays that a piece touches once.
@@ -91,10 +108,10 @@ impl Planner<'_> {
         let same_outer =
             Cond::all((0..depth).map(|outer| Cond::equal(Var::Iter(outer), Var::Other(outer))));
         let is_recurrence = whole.edges.iter().any(|&edge| {
-            let Dependence { source, sink, .. } = self.dependences[edge.dependence];
+            let Dependence { source, sink, commutes, .. } = self.dependences[edge.dependence];
             in_loop(source)
                 && in_loop(sink)
-                && !self.is_reorderable(source)
+                && !(commutes && !self.accesses[source][0].mentions(&|var| var == innermost))
                 && self.occurs(
                     whole,
                     edge,
@@ -111,7 +128,20 @@ impl Planner<'_> {
         let is_innermost = (0..whole.pieces.len())
             .all(|other| !in_loop(other) || self.scop.statements[other].depth() == depth + 1);
         let vectorizes = !is_recurrence && is_innermost && moving().all(is_near) && extent >= 8.0;
-        let lanes = self.target.vector_bytes / self.widest(id);
+        // The host narrows arithmetic on small integers.
+        let stored = self.accesses[id]
+            .iter()
+            .map(|access| self.scop.arrays[access.array].element.bytes())
+            .max()
+            .unwrap_or(8);
+        let is_integer = self
+            .scop
+            .exprs
+            .reachable(self.scop.statements[id].roots())
+            .iter()
+            .all(|&id| !self.scop.exprs[id].ty.is_float());
+        let lanes = self.target.vector_bytes
+            / if is_integer { self.widest(id).min(2 * stored) } else { self.widest(id) };
         let setting = match vectorizes {
             true => Setting {
                 shape: Shape { rows: 1, vectors: 2, lanes },
@@ -127,22 +157,6 @@ impl Planner<'_> {
         let traffic = self.bytes(moving().filter(|access| is_near(access))) * CYCLES_PER_BYTE;
         let unaligned = if vectorizes && self.reduces(piece, Var::Iter(0)) { 1.3 } else { 1.0 };
         self.cycles(piece, &setting) * unaligned + misses + traffic
-    }
-
-    /// Whether the host may vectorize a statement as a reduction.
-    fn is_reorderable(&self, id: StatementId) -> bool {
-        const REASSOCIATE: u32 = 1;
-        let Statement { target, value, order, .. } = &self.scop.statements[id];
-        let Expr { op: Op::Apply(operator, flags), args, ty } = &self.scop.exprs[*value] else {
-            return false;
-        };
-        let accumulates = args.iter().any(|&arg| self.scop.exprs[arg].access() == Some(target))
-            && !target.mentions(&|var| var == Var::Iter(order.len() - 2));
-        let others =
-            self.scop.reads(id).iter().any(|read| read.array == target.array && *read != target);
-        accumulates
-            && !others
-            && if ty.is_float() { flags & REASSOCIATE != 0 } else { *operator != Operator::Select }
     }
 
     /// Refuses at once a nest that has nothing to reorder.

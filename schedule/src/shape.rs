@@ -73,7 +73,8 @@ impl Planner<'_> {
     fn shapes(&self, work: &Work, choice: &Choice) -> Vec<Shape> {
         let widest = work.heavy().map(|piece| self.widest(piece.statement)).max().unwrap_or(8);
         let lanes = if choice.lane.is_some() { self.target.vector_bytes / widest } else { 1 };
-        let streams = self.setting(work.main(), choice).stream.is_some();
+        let setting = self.setting(work.main(), choice);
+        let streams = setting.stream.is_some();
         let sizes = |axis: &Option<Axis>, unit: i64, wanted: Option<i64>, all: &[i64]| match axis {
             None => vec![1],
             Some(_) if self.is_cold(work) => all[..1].to_vec(),
@@ -85,15 +86,46 @@ impl Planner<'_> {
                 |n| vec![n],
             ),
         };
-        let rows = sizes(&choice.row, 1, self.tuning.rows, &[2, 3, 4, 6, 8]);
+        let crosses = |var| {
+            self.accesses[work.main().statement][1..].iter().any(|a| {
+                self.stride(a, var) == Some(1)
+                    && self.stride(a, setting.lane.unwrap_or(var)).is_none_or(|s| s.abs() > 2)
+            })
+        };
+        let transposes = !streams && setting.row.is_some_and(crosses);
+        // Short loops tend to be multiples of four.
+        let is_short = choice.lane.is_some()
+            && choice.row.as_ref().is_some_and(|row| (9.0..=48.0).contains(&work.extent(row)));
+        let square = [lanes.min(16)];
+        let rows = sizes(
+            &choice.row,
+            1,
+            self.tuning.rows,
+            if transposes {
+                &square
+            } else if is_short {
+                &[2, 4]
+            } else {
+                &[2, 3, 4, 6, 8]
+            },
+        );
         let vectors = sizes(
             &choice.lane,
             lanes,
             self.tuning.vectors,
-            if streams { &[1, 2, 4, 8] } else { &[1, 2, 4] },
+            if transposes {
+                &[1]
+            } else if streams {
+                &[1, 2, 4, 8]
+            } else {
+                &[1, 2, 4]
+            },
         );
         if lanes < 2 && choice.lane.is_some()
-            || !streams && choice.row.is_some() && self.tuning.rows.is_none()
+            || !streams
+                && (!transposes || self.is_cold(work))
+                && choice.row.is_some()
+                && self.tuning.rows.is_none()
         {
             return Vec::new();
         }

@@ -14,6 +14,9 @@ use crate::tree::{Rest, is_uniform};
 use crate::work::Lanes;
 use std::rc::Rc;
 
+/// Rows of a transposed operand that are read side by side, a page each.
+const TRANSPOSED_ROWS: i64 = 64;
+
 impl Planner<'_> {
     pub(crate) fn tile_registers(&self, work: &mut Work) -> Option<Planned> {
         let choice = self.choose(work)?;
@@ -66,6 +69,11 @@ impl Planner<'_> {
                 lane,
                 self.panel_width(&work, choice, stream.as_ref().map(|stream| stream.1)),
             ));
+        }
+        if let (Some(lane), Some(_), None) =
+            (&choice.lane, &choice.row, self.setting(work.main(), choice).stream)
+        {
+            outside.push((lane, self.tuning.vector_tile.unwrap_or(TRANSPOSED_ROWS)));
         }
         outside.extend(stream.iter().map(|(axis, size)| (axis, *size)));
         inside.extend(choice.row.iter().map(|row| (row, choice.shape.rows)));
@@ -132,7 +140,8 @@ impl Planner<'_> {
             ..shape
         };
         self.open_loop(work, lane, shape.width(), origin, &|work| {
-            let start = Origin::Grid(Var::Loop(work.depth - 1).into());
+            let start =
+                grid.map_or(Origin::Lower, |_| Origin::Grid(Var::Loop(work.depth - 1).into()));
             let tile = |work: Work, shape| self.open_tile(work.clone(), lanes(&work, shape));
             let edge = |work: Work| match edge == shape {
                 true => tile(work, edge),
@@ -209,11 +218,11 @@ impl Planner<'_> {
         if fits.is_false() {
             return edge(work);
         }
-        let inside = self
-            .refine(&Work { context: work.context.and(&fits), ..work.clone() }, |_| {
-                vec![Cond::TRUE]
-            });
-        let full = self.guarded(inside, full)?;
+        let full = self.narrow(
+            &Work { context: work.context.and(&fits), ..work.clone() },
+            |_| Cond::TRUE,
+            full,
+        )?;
         Ok(if fits.is_true() {
             full
         } else {
@@ -224,7 +233,13 @@ impl Planner<'_> {
     /// The work as a tile's body sees it.
     fn enter(&self, work: &Work, lanes: Lanes) -> Work {
         let pieces = work.pieces.iter().map(|p| {
-            work::Piece::new(p.statement, p.iterators.len(), p.instances.clone(), Some(&lanes))
+            work::Piece::new(
+                p.statement,
+                p.iterators.len(),
+                p.instances.clone(),
+                Some(&lanes),
+                &self.context,
+            )
         });
         Work {
             pieces: pieces.collect(),

@@ -59,8 +59,7 @@ impl Planner<'_> {
                 .and(inner.range().without_cases().filter(|member| member.index().is_some()));
             (work.depth, work.runs) = (work.depth + 1, work.runs * iterations);
             work.may_thread &= !threads;
-            inner.body = self
-                .guarded(self.refine(&work, |piece| vec![inner.window(piece.statement)]), rest)?;
+            inner.body = self.narrow(&work, |piece| inner.window(piece.statement), rest)?;
             Ok(Node::Loop(Box::new(inner)))
         })
     }
@@ -115,7 +114,9 @@ impl Planner<'_> {
             .collect();
         self.with_buffers(work, &cut, &|work| {
             let step = |group: &Vec<usize>| {
-                let work = work.select(group);
+                let mut work = work.select(group);
+                // With fewer statements there may be more axes.
+                work.band_depth *= usize::from(groups.len() == 1);
                 Ok(Step {
                     parts: work.pieces.iter().map(work::Piece::part).collect(),
                     node: self.guarded(work, rest)?,
@@ -143,6 +144,21 @@ impl Planner<'_> {
         } else {
             Node::If(condition, Box::new(node), Box::new(Node::EMPTY))
         })
+    }
+
+    /// Plans the instances that satisfy a condition which the enclosing node implies.
+    pub(crate) fn narrow(
+        &self,
+        work: &Work,
+        condition: impl Fn(&work::Piece) -> Cond,
+        rest: Rest,
+    ) -> Planned {
+        let narrowed = self.refine(work, |piece| vec![condition(piece)]);
+        if narrowed.pieces.len() == work.pieces.len() {
+            self.guarded(narrowed, rest)
+        } else {
+            self.regroup(narrowed, rest)
+        }
     }
 
     /// Plans the work again after its pieces were split. Only a sequence says what the parts are.

@@ -22,6 +22,8 @@ pub(crate) struct Work {
     pub homeless: Vec<ArrayId>,
     /// Permutable axes that isl found for this work or a superset of it.
     pub band: Option<Rc<Vec<Axis>>>,
+    /// The number of free iterators when a band was last looked for.
+    pub band_depth: usize,
     /// How often a reduction loop was blocked on the way here.
     pub blocked: usize,
     /// How many time steps reuse each cell while it is in the cache.
@@ -58,6 +60,7 @@ impl Piece {
         depth: usize,
         instances: Cond,
         tile: Option<&Lanes>,
+        sizes: &Cond,
     ) -> Piece {
         let mut iterators: Vec<Index> = (0..depth).map(Index::iter).collect();
         let lanes = tile.map(|tile| tile.equations(statement)).unwrap_or_default();
@@ -80,7 +83,7 @@ impl Piece {
         }
         let bounds = instances.substitute(&|var| var.at(&iterators)).inequalities();
         let free = (0..depth).filter(|&d| iterators[d] == Index::iter(d));
-        let free: Vec<_> = free.map(|d| (d, trip_count(&bounds, Var::Iter(d)))).collect();
+        let free: Vec<_> = free.map(|d| (d, trip_count(&bounds, Var::Iter(d), sizes))).collect();
         let volume = free.iter().map(|entry| entry.1).product();
         Piece {
             statement,
@@ -116,14 +119,22 @@ impl Piece {
     }
 }
 
-/// The least constant distance between a lower and an upper bound.
-fn trip_count(bounds: &[Index], var: Var) -> f64 {
+/// The least constant that the distance between a lower and an upper bound stays within.
+fn trip_count(bounds: &[Index], var: Var, sizes: &Cond) -> f64 {
+    let limit = |distance: Index| {
+        distance.as_constant().or_else(|| {
+            let limits = sizes
+                .conjuncts()
+                .iter()
+                .filter_map(|size| (size.index()? + &distance).as_constant());
+            limits.filter(|&limit| limit < TYPICAL as i64).min()
+        })
+    };
     let side =
         |sign: i64| bounds.iter().filter(move |bound| bound.coefficient(var).signum() == sign);
     let pairs = side(1).flat_map(|lower| side(-1).map(move |upper| (lower, upper)));
-    let counts = pairs.filter_map(|(lower, upper)| {
-        Some((lower + upper).as_constant()? / lower.coefficient(var) + 1)
-    });
+    let counts =
+        pairs.filter_map(|(lower, upper)| Some(limit(lower + upper)? / lower.coefficient(var) + 1));
     counts.min().map_or(TYPICAL, |count| count.max(1) as f64)
 }
 
@@ -188,14 +199,15 @@ impl Planner<'_> {
         homeless.dedup();
         Work {
             pieces: statements
-                .map(|(id, s)| Piece::new(id, s.depth(), s.domain.clone(), None))
+                .map(|(id, s)| Piece::new(id, s.depth(), s.domain.clone(), None, &self.context))
                 .collect(),
             edges: edges.map(|(n, d)| Edge { dependence: n, from: d.source, to: d.sink }).collect(),
-            context: self.scop.context.clone(),
+            context: self.context.clone(),
             depth: 0,
             runs: 1.0,
             homeless,
             band: None,
+            band_depth: 0,
             blocked: 0,
             reuse: 1.0,
             may_thread: self.tuning.parallel,
@@ -217,6 +229,7 @@ impl Planner<'_> {
                         piece.iterators.len(),
                         instances,
                         work.tile.as_deref(),
+                        &self.context,
                     ));
                     parents.push(parent);
                 }

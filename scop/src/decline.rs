@@ -21,6 +21,7 @@ pub enum Reason {
     WriteAddress(String),
     ReadAddress(String),
     Layout(String),
+    Strided(String),
     BlockSize,
     Errno,
     NeverValid(String),
@@ -94,6 +95,9 @@ impl fmt::Display for Reason {
                 f,
                 "it fills or copies memory by a length that is not linear in sizes and counters"
             ),
+            Reason::Strided(name) => {
+                write!(f, "this is the version of the loops for when {name} is not contiguous")
+            }
             Reason::Errno => write!(
                 f,
                 "its mathematical functions may set errno to different values, so their order must \

@@ -71,5 +71,5 @@ pub fn lift<'m>(
     solver: &Solver,
 ) -> Result<Lifted<'m>, Decline<'m>> {
     let (trace, invariants) = walk::walk(source, nest, solver)?;
-    model::build(trace, invariants, source.limits, solver)
+    model::build(trace, invariants, source, solver)
 }

@@ -10,7 +10,7 @@ pub use arrays::divide;
 
 use crate::invariants::Invariants;
 use crate::trace::*;
-use crate::{Decline, Lifted, Limits, Reason};
+use crate::{Decline, Lifted, Reason, Source};
 use polynest_model::*;
 use polynest_sets::Solver;
 use rustc_hash::FxHashMap;
@@ -21,7 +21,7 @@ struct Builder<'a, 's, 'm> {
     trace: Trace<'m>,
     invariants: Invariants<'a, 'm>,
     solver: &'s Solver,
-    limits: Limits,
+    source: &'s Source<'a, 'm>,
     /// What is assumed of parameters, as far as it is affine and convex.
     context: Cond,
     /// The array cell behind each cell that the nest reads or writes.
@@ -30,10 +30,10 @@ struct Builder<'a, 's, 'm> {
     writes: Vec<(CellId, TermId)>,
 }
 
-pub fn build<'m>(
+pub fn build<'a, 'm>(
     trace: Trace<'m>,
-    invariants: Invariants<'_, 'm>,
-    limits: Limits,
+    invariants: Invariants<'a, 'm>,
+    source: &Source<'a, 'm>,
     solver: &Solver,
 ) -> Build<'m, Lifted<'m>> {
     let (mut reads, mut writes, mut errors) = (Vec::new(), Vec::new(), Vec::new());
@@ -50,7 +50,7 @@ pub fn build<'m>(
     }
     let (context, accesses) = (Cond::TRUE, FxHashMap::default());
     let mut builder =
-        Builder { trace, invariants, solver, limits, context, accesses, reads, writes };
+        Builder { trace, invariants, solver, source, context, accesses, reads, writes };
     builder.assume_demands()?;
     builder.find_arrays()?;
     builder.place_scalars();

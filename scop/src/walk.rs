@@ -68,6 +68,8 @@ struct Facts<'m> {
     /// Phis that are no induction variables.
     carried: FxHashSet<Value<'m>>,
     unrolled: FxHashMap<LoopId, i64>,
+    /// Loops whose pointers change and never come back.
+    never_repeats: FxHashSet<LoopId>,
 }
 
 enum Stop<'m> {
@@ -141,7 +143,7 @@ pub fn walk<'a, 'm>(
         fuel = walker.fuel;
         match outcome {
             // Facts that only make the model better take effect on the next try.
-            _ if walker.facts.count() != known => {}
+            _ if walker.facts.count() != known => facts.carried.clear(),
             Ok(()) => return Ok((walker.trace, invariants)),
             Err(Stop::Restart) => {}
             Err(Stop::Decline(decline)) => return Err(decline),

@@ -10,6 +10,8 @@ pub struct Dependence {
     pub source: StatementId,
     pub sink: StatementId,
     pub array: ArrayId,
+    /// Both ends update the cell by one commutative operator: they may swap, but not overlap in time.
+    pub commutes: bool,
     /// Over the source's iterators, and as `Var::Other` those of the sink's that are not solved for.
     pub pairs: Cond,
     /// The sink's iterators. Solving for them makes most distances constants, which need no solver.
@@ -26,17 +28,24 @@ impl Dependence {
             let (first, second) = (&scop.statements[source], &scop.statements[sink]);
             let after_write = accesses[sink].iter().map(|&access| (&first.target, access));
             let before_write = accesses[source].iter().map(|&access| (access, &second.target));
-            let mut meetings: Vec<(ArrayId, Cond)> = after_write
+            let mut meetings: Vec<(ArrayId, Cond, bool)> = after_write
                 .chain(before_write)
                 .filter(|(a, b)| a.array == b.array)
-                .map(|(a, b)| (a.array, a.meets(&b.substitute(&Var::to_other))))
+                .map(|(a, b)| {
+                    (
+                        a.array,
+                        a.meets(&b.substitute(&Var::to_other)),
+                        *a == first.target && *b == second.target && scop.commute(source, sink),
+                    )
+                })
                 .collect();
             meetings.sort();
             meetings.dedup();
-            for (array, meeting) in meetings {
+            for (array, meeting, commutes) in meetings {
                 let domains = first.domain.and(second.domain.substitute(&Var::to_other));
                 let sink_iterators = (0..second.depth()).map(|d| Var::Other(d).into()).collect();
-                let whole = Dependence { source, sink, array, pairs: domains, sink_iterators };
+                let whole =
+                    Dependence { source, sink, array, commutes, pairs: domains, sink_iterators };
                 let mut tied = whole.restricted(meeting);
                 for (early, late) in first.time(Var::Iter).iter().zip(second.time(Var::Iter)) {
                     let gap = tied.at_sink(&late) - early;

@@ -33,7 +33,10 @@ impl<'a> Place<'a> {
         let mut inner: Vec<Vec<Dependence>> = vec![Vec::new(); steps.len()];
         for dependence in pending {
             for &(from, sources) in &shares[dependence.source] {
-                for &(to, sinks) in shares[dependence.sink].iter().filter(|sink| sink.0 <= from) {
+                for &(to, sinks) in shares[dependence.sink]
+                    .iter()
+                    .filter(|sink| sink.0 == from || sink.0 < from && !dependence.commutes)
+                {
                     let ends = sources.and(dependence.sink_in(sinks));
                     if to < from {
                         self.forbid(dependence, &ends, Breach::Reversed)?;
@@ -103,13 +106,15 @@ impl<'a> Place<'a> {
         let mut inner = Vec::new();
         for dependence in pending {
             let distance = dependence.distance(&node.axis);
-            self.forbid(dependence, &Cond::lt(&distance, 0), Breach::Reversed)?;
+            if parallel || !dependence.commutes {
+                self.forbid(dependence, &Cond::lt(&distance, 0), Breach::Reversed)?;
+            }
             if parallel {
                 self.forbid(dependence, &Cond::lt(0, &distance), Breach::Threads)?;
             }
             let sinks = match distance.as_constant() {
                 Some(0) => Cond::TRUE,
-                Some(gap) if gap >= node.step => continue,
+                Some(gap) if gap.abs() >= node.step => continue,
                 _ if node.step > 1 => dependence.sink_in(&node.window(dependence.sink)),
                 _ => {
                     let tied = Cond::zero(distance);

@@ -6,6 +6,7 @@
 //! checks that different subscripts of a written array name different cells.
 
 use super::*;
+use polynest_llvm::Kind;
 
 /// A constant multiple of a stride up to this is a step within its dimension.
 const MAX_STEP: i64 = 4;
@@ -83,6 +84,11 @@ impl<'m> Builder<'_, '_, 'm> {
                             return Err(Decline { reason, at: self.trace.cells[cell].source });
                         }
                     };
+                if subscripts.iter().all(|s| s.last().is_some_and(Index::is_zero))
+                    && strides.iter().any(|stride| self.is_versioned(stride, element))
+                {
+                    return Err(Reason::Strided(format!("'{name}'")).into());
+                }
                 let base = match root {
                     Root::Row(_, field) => {
                         let stride = field.coefficient(Var::Row);
@@ -111,6 +117,20 @@ impl<'m> Builder<'_, '_, 'm> {
                 .map(|(&cell, subscripts)| (cell, Access::new(id, subscripts))),
         );
         Ok(())
+    }
+
+    /// Whether the program compares a stride with the element size, as flang does to pick between
+    /// two versions of a loop. The version with unit strides is a nest of its own.
+    fn is_versioned(&self, stride: &Index, element: Scalar) -> bool {
+        let (invariants, analyses) = (&self.invariants, self.source.analyses);
+        let is_test = |user: polynest_llvm::Value<'m>| match analyses.kind(user) {
+            Kind::Apply(Operator::ICmp(Predicate::Eq | Predicate::Ne), _, args) => {
+                matches!(analyses.kind(args[1]), Kind::Constant(size) if size as i64 == element.bytes())
+            }
+            _ => false,
+        };
+        let is_tested = |var| matches!(var, Var::Param(p) if invariants.input_value(invariants.scop.params[p].value).is_some_and(|input| input.users().into_iter().any(is_test)));
+        stride.content() == 1 && stride.mentions(&is_tested)
     }
 
     /// An offset common to all cells, strides, and affine subscripts for each cell.

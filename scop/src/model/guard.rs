@@ -188,7 +188,7 @@ impl<'m> Builder<'_, '_, 'm> {
             ((0..scop.statements.len()).any(in_statement), in_scope)
         };
         let uses: Vec<_> = (0..self.invariants.scop.params.len()).map(used).collect();
-        if uses.iter().filter(|found| found.0).count() > self.limits.params {
+        if uses.iter().filter(|found| found.0).count() > self.source.limits.params {
             return Err(Reason::Limit("parameters", "max-params").into());
         }
         let wide = (0..uses.len()).filter(|&p| {

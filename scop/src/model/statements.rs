@@ -71,7 +71,7 @@ impl<'m> Builder<'_, '_, 'm> {
         let mut domains = self.solver.disjoint_pieces(&self.trace.domain(place), &self.context);
         let (mut is_split, mut everywhere) = (domains.len() > 1, None::<FxHashSet<TermId>>);
         while let Some(domain) = domains.pop() {
-            if self.scop().statements.len() + domains.len() >= self.limits.statements
+            if self.scop().statements.len() + domains.len() >= self.source.limits.statements
                 || self.solver.status().is_err()
             {
                 return Err(Reason::Limit("statements", "max-statements").into());

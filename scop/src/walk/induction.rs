@@ -160,7 +160,8 @@ impl<'m> Walker<'_, '_, 'm> {
         let advances = self.trace.depends(next.term, carried.current.term);
         if let (Some(step), View::Int { index: now, .. }) = (&step, &now)
             && let [(atoms, 1)] = step.terms()
-            && let Some((Cond::NonNegative(room), one, none)) = atoms[0].cases()
+            && let Some((condition, one, none)) = atoms[0].cases()
+            && let Cond::NonNegative(room) = self.solver.simplify(&condition, staying)
             && (one.as_constant(), none.as_constant(), step.constant()) == (Some(1), Some(0), 0)
             && !(&room + now).uses(counter)
         {
@@ -179,10 +180,12 @@ impl<'m> Walker<'_, '_, 'm> {
             !step.uses(counter)
                 && (advances || self.starts_right(&formula, &carried.first).is_true())
         };
-        match step.filter(is_plain) {
-            Some(step) => Some(Guess::Step(step)),
-            None if delays => Some(formula),
-            None => None,
+        match step {
+            Some(step) if is_plain(&step) => Some(Guess::Step(step)),
+            _ if delays => Some(formula),
+            // Under a wrong guess, a counter's next value may look like a constant.
+            Some(step) if matches!(step.as_constant(), Some(1 | -1)) => Some(Guess::Step(step)),
+            _ => None,
         }
     }
 }

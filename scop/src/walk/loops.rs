@@ -227,7 +227,10 @@ impl<'m> Walker<'_, '_, 'm> {
         stored: &FxHashMap<Slot, Symbol>,
         guessed: &mut FxHashMap<Value<'m>, usize>,
     ) -> Walk<'m, bool> {
-        let staying = self.trace.path(self.place);
+        let started = self.trace.loops_around(self.place.scope).into_iter().enumerate();
+        let staying =
+            Cond::all(started.map(|(depth, inner)| Cond::le(&inner.first, Var::Iter(depth))))
+                .and(self.trace.path(self.place));
         let (mut improved, mut failed, mut swaps) = (false, Vec::new(), Vec::new());
         for carried in phis.iter().filter(|carried| carried.how.is_err()) {
             if self.confirm(carried, &staying) {
@@ -286,10 +289,13 @@ impl<'m> Walker<'_, '_, 'm> {
         }
         let frame = self.frames.last().expect("a loop is open");
         let height = self.source.cfg.loops[frame.id].height;
-        match PERIODS.into_iter().find(|&period| period > frame.copies && height > 1) {
+        match PERIODS.into_iter().find(|&period| {
+            period > frame.copies && height > 1 && !self.facts.never_repeats.contains(&frame.id)
+        }) {
             Some(period) => drop(self.facts.unrolled.insert(frame.id, period)),
             None => {
-                self.facts.unrolled.remove(&frame.id);
+                self.facts.never_repeats.insert(frame.id);
+                self.facts.unrolled.entry(frame.id).and_modify(|copies| *copies = 1);
                 for swap in swaps {
                     match swap {
                         Ok(phi) => self.facts.carried.insert(phi),
