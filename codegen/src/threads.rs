@@ -7,6 +7,8 @@ use polynest_model::Operator::*;
 const NEXT: i64 = 0;
 const THREADED: i64 = 8;
 const CAPTURED: i64 = 16;
+/// Chunks for each thread: enough to balance a triangle, too few to contend for the counter.
+const CHUNKS: i64 = 16;
 
 impl<'a, 'm> Emitter<'a, 'm> {
     fn ask_runtime(&self, function: &str) -> Value<'m> {
@@ -101,18 +103,30 @@ impl<'a, 'm> Emitter<'a, 'm> {
         }
         let (step, one) = (self.b.int(inner.step), self.b.int(1));
         let count = self.op(Add, self.div_floor(self.op(Sub, last, first), inner.step), one);
-        let take = |emitter: &Self| emitter.b.atomic_add(emitter.offset(block, NEXT), one);
-        let boundary = |thread| self.op(SDiv, self.op(Mul, count, thread), team);
-        let dynamic = self.job.dynamic;
-        let (start, end) = if dynamic {
-            (take(self), count)
-        } else {
-            (boundary(thread), boundary(self.op(Add, thread, one)))
-        };
-        self.repeat(start, self.op(Sub, end, one), |emitter, number| {
-            emitter.bind(inner, emitter.op(Add, first, emitter.op(Mul, number, step)));
-            emitter.node(&inner.body);
-            if dynamic { take(emitter) } else { emitter.op(Add, number, one) }
-        });
+        // Equal shares, or smaller chunks that threads take as they become free.
+        let shares = self.op(Mul, team, self.b.int(if self.job.dynamic { CHUNKS } else { 1 }));
+        let chunk = self.extreme(
+            "smax",
+            self.op(SDiv, self.op(Sub, self.op(Add, count, shares), one), shares),
+            one,
+        );
+        let (dynamic, end) = (self.job.dynamic, self.op(Sub, count, one));
+        let take = |emitter: &Self| emitter.b.atomic_add(emitter.offset(block, NEXT), chunk);
+        self.repeat(
+            if dynamic { take(self) } else { self.op(Mul, thread, chunk) },
+            end,
+            |emitter, start| {
+                let stop = emitter.extreme(
+                    "smin",
+                    emitter.op(Add, start, emitter.op(Sub, chunk, one)),
+                    end,
+                );
+                emitter.count_up(start, stop, 1, |emitter, number| {
+                    emitter.bind(inner, emitter.op(Add, first, emitter.op(Mul, number, step)));
+                    emitter.node(&inner.body);
+                });
+                if dynamic { take(emitter) } else { count }
+            },
+        );
     }
 }

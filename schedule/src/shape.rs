@@ -230,7 +230,7 @@ impl Planner<'_> {
                     && self.stride(access, outermost).is_none_or(|s| s.abs() > 64)
                     && access.mentions(&|var| Some(var) == setting.lane)
             };
-            (inner.is_empty() && self.accesses[main.statement].iter().any(walks))
+            (inner.is_empty() && extent > 64.0 && self.accesses[main.statement].iter().any(walks))
                 .then_some(STREAMS)?
         } else {
             let inner: f64 = inner.iter().map(|entry| entry.1.min(32.0)).product();

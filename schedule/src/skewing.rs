@@ -2,10 +2,13 @@
 
 use super::*;
 use crate::axes::single_iterator;
+use crate::tree::Rest;
 use crate::work::Lanes;
 
 /// Rows of a wavefront that are in flight at once, enough to hide a division's latency.
 const WAVEFRONT_ROWS: i64 = 8;
+/// Rows of a grid in one thread's share of a time tile.
+const THREAD_ROWS: i64 = 96;
 
 impl Planner<'_> {
     /// Applies several time steps to each row while its neighbours are in the cache.
@@ -79,8 +82,62 @@ impl Planner<'_> {
         }
         loops.push((&time, 1));
         self.note(format!("time tiles of {steps} steps"));
-        let work = Work { reuse: (steps * skew) as f64, may_thread: false, ..work.clone() };
-        Some(self.open_loops(work, &loops, &|work| self.plan(Work { band: None, ..work })))
+        let work = Work { reuse: (steps * skew) as f64, ..work.clone() };
+        let tile = |work: Work, loops: &[(&Axis, i64)]| {
+            self.open_loops(Work { may_thread: false, ..work }, loops, &|work| {
+                self.plan(Work { band: None, ..work })
+            })
+        };
+        Some(match (work.may_thread, &loops[..]) {
+            (false, _) => tile(work, &loops),
+            // Rows make more tiles than columns do.
+            (_, [_, _, (rows, 1), _]) if main.free.len() == 3 => {
+                self.tile_wavefront(work, loops[0], (rows, THREAD_ROWS), &|work| {
+                    tile(work, &loops[1..])
+                })
+            }
+            (_, [_, (rows, 1), _]) => {
+                self.tile_wavefront(work, loops[0], (rows, THREAD_ROWS), &|work| {
+                    tile(work, &loops[1..])
+                })
+            }
+            _ => self.tile_wavefront(work, loops[0], loops[1], &|work| tile(work, &loops[2..])),
+        })
+    }
+
+    /// Tiles two forward axes. The tiles of one anti-diagonal are independent, and go to threads.
+    fn tile_wavefront(
+        &self,
+        work: Work,
+        (time, steps): (&Axis, i64),
+        (space, size): (&Axis, i64),
+        rest: Rest,
+    ) -> Planned {
+        let tiles: Axis = time.iter().map(|(id, value)| (*id, value.div_floor(steps))).collect();
+        let front = tiles.iter().map(|(id, tile)| (*id, tile * size + &space[id])).collect();
+        let (wave, tile) =
+            (Index::from(Var::Loop(work.depth)), Index::from(Var::Loop(work.depth + 1)));
+        let plain = work.clone();
+        self.open_loops(work, &[(&front, size), (&tiles, 1)], &|inner| {
+            // The same instances without the quotient, which would slow down all that follows.
+            let (first_step, first_row) = (&tile * steps, &wave - &tile * size);
+            let work = self.refine(
+                &Work { pieces: plain.pieces.clone(), edges: plain.edges.clone(), ..inner },
+                |piece| {
+                    let in_time = Cond::within(
+                        &time[&piece.statement],
+                        &first_step,
+                        &first_step + (steps - 1),
+                    );
+                    vec![in_time.and(Cond::within(
+                        &space[&piece.statement],
+                        &first_row,
+                        &first_row + (size - 1),
+                    ))]
+                },
+            );
+            self.regroup(work, rest)
+        })
     }
 
     /// Runs several rows of a recurrence at once, each a little behind the one before.

@@ -134,10 +134,12 @@ impl Planner<'_> {
             .map(Origin::Grid)
             .or_else(|| self.aligned(&work, choice))
             .unwrap_or(Origin::Lower);
-        let edge = Shape {
-            vectors: 1,
-            lanes: if self.has_masks(&work) { shape.lanes } else { 1 },
-            ..shape
+        // In a short loop the edge is most of the work, and needs as many sums in flight.
+        let is_short = work.extent(lane) <= 3.0 * shape.lanes as f64;
+        let edge = match self.has_masks(&work) {
+            true if is_short => shape,
+            true => Shape { vectors: 1, ..shape },
+            false => Shape { vectors: 1, lanes: 1, ..shape },
         };
         self.open_loop(work, lane, shape.width(), origin, &|work| {
             let start =
