@@ -120,9 +120,9 @@ impl Planner<'_> {
             let whole = self.accesses[main.statement][0].subscripts.iter().filter(|s| !is_cut(s));
             let mut cells =
                 TEMPORARY_CELLS / whole.map(|s| main.extent(s).min(256.0)).product::<f64>();
+            let has_columns = cells == TEMPORARY_CELLS && axes.len() > 1;
             for (n, axis) in axes.iter().rev().enumerate() {
-                let most =
-                    TEMPORARY_TILE.get(n + usize::from(cells < TEMPORARY_CELLS || axes.len() == 1));
+                let most = TEMPORARY_TILE.get(n + usize::from(!has_columns));
                 let size = most.map_or(1.0, |most| most.min(cells).max(1.0));
                 cells /= size.min(work.extent(axis));
                 loops.insert(0, (axis, size as i64));

@@ -156,7 +156,10 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Refusal::NoGain(gain) => {
-                write!(f, "no schedule beats the loops as written (estimated {gain:.2}x)")
+                write!(
+                    f,
+                    "no schedule is clearly faster than the loops as written (estimated {gain:.2}x)"
+                )
             }
             Refusal::NoOrder => write!(f, "no loop order was found for its dependences"),
             Refusal::NoHeap => {

@@ -13,6 +13,15 @@ use crate::work::{Lanes, Piece};
 /// Rows that must share a panel for copying it to pay.
 const MIN_ROWS: f64 = 32.0;
 
+/// Where the tiles along one axis start, so that each tile's cells can be stored together.
+pub(crate) struct Grid<'g> {
+    pub axis: &'g Axis,
+    pub origin: Index,
+    pub width: i64,
+    /// Whether tiles load vectors along it.
+    pub is_vector: bool,
+}
+
 impl Planner<'_> {
     pub(crate) fn choose_packing(&self, work: &Work, choice: &mut Choice) {
         let (main, setting) = (work.main(), self.setting(work.main(), choice));
@@ -121,21 +130,20 @@ impl Planner<'_> {
         (self.tuning.vector_tile.unwrap_or(columns) / width).max(1) * width
     }
 
-    /// Packs operands around the rest: panels if their grid is given, else slivers.
-    pub(crate) fn pack_panels(
+    /// Packs some operands of a statement around the rest.
+    pub(crate) fn pack(
         &self,
         work: Work,
         statement: StatementId,
-        choice: &Choice,
         operands: &[ExprId],
-        grid: Option<&Index>,
+        grid: Option<&Grid>,
         rest: Rest,
     ) -> Planned {
         let piece = work.pieces.iter().find(|piece| piece.statement == statement);
         let (Some((&value, others)), Some(piece)) = (operands.split_first(), piece) else {
             return rest(work);
         };
-        let remaining = |work| self.pack_panels(work, statement, choice, others, grid, rest);
+        let remaining = |work| self.pack(work, statement, others, grid, rest);
         let is_used =
             |var: Var| !var.is_iter() || self.scop.exprs.mentions(value, &|other| other == var);
         let shadow =
@@ -160,11 +168,8 @@ impl Planner<'_> {
         let walks = |depth: usize| {
             loads.iter().filter(|access| self.stride(access, Var::Iter(depth)) == Some(1)).count()
         };
-        let along = choice
-            .lane
-            .as_ref()
-            .filter(|_| grid.is_some())
-            .and_then(|lane| single_iterator(&lane[&statement]));
+        let on_grid = grid.and_then(|grid| single_iterator(&grid.axis[&statement]));
+        let along = on_grid.filter(|_| grid.is_some_and(|grid| grid.is_vector));
         let last = cells
             .free
             .iter()
@@ -172,10 +177,13 @@ impl Planner<'_> {
             .max_by_key(|&depth| (Some(Var::Iter(depth)) == along, walks(depth), depth));
         let Some(last) = last else { return remaining(work) };
         layout.extents.sort_by_key(|extent| extent.dimension == last);
-        let (mut origin, width) = (Origin::Lower, choice.shape.width());
-        if let (Some(grid), Some(extent)) = (grid, layout.extents.last_mut()) {
-            let shift =
-                &choice.lane.as_ref().expect("panels have lanes")[&statement] - Index::iter(last);
+        let lanes = self.target.vector_bytes / self.widest(statement);
+        let (mut origin, mut step) = (Origin::Lower, lanes);
+        if let (Some(Grid { axis, origin: grid, width, .. }), Some(extent)) =
+            (grid.filter(|_| on_grid == Some(Var::Iter(last))), layout.extents.last_mut())
+        {
+            let (shift, width) = (&axis[&statement] - Index::iter(last), *width);
+            step = if width < lanes { width } else { gcd(width, lanes) };
             let offsets = Index::iter(last) + &shift - grid;
             let span = self.solver.range(
                 &[(&offsets, &cells.instances.and(&work.context))],
@@ -199,10 +207,8 @@ impl Planner<'_> {
             may_thread: false,
             ..work.clone()
         };
-        let lanes =
-            (self.target.vector_bytes / self.scop.exprs[value].ty.bytes()).min(choice.shape.lanes);
         let fill =
-            self.guarded(filling, &|work| self.fill(work, last, walks(last) > 0, lanes, &origin))?;
+            self.guarded(filling, &|work| self.fill(work, last, walks(last) > 0, step, &origin))?;
         self.note("packed operands".into());
         Ok(Node::Pack(Box::new(Pack {
             cells: cells.part(),
@@ -219,7 +225,7 @@ impl Planner<'_> {
         work: Work,
         last: usize,
         is_contiguous: bool,
-        lanes: i64,
+        step: i64,
         origin: &Origin,
     ) -> Planned {
         let piece = work.pieces[0].clone();
@@ -253,9 +259,9 @@ impl Planner<'_> {
                 })))
             })
         };
-        let shape = Shape { lanes, ..Shape::SCALAR };
+        let shape = Shape { lanes: (step as u64).next_power_of_two() as i64, ..Shape::SCALAR };
         self.open_loops(work, before, &|work| {
-            self.open_loop(work, &axis(last), lanes, origin.clone(), &|work| {
+            self.open_loop(work, &axis(last), step, origin.clone(), &|work| {
                 let edge = |work: Work| match self.has_masks(&work) {
                     true => copy(work, shape),
                     false => self.open_loop(work, &axis(last), 1, Origin::Lower, &|work| {

@@ -206,10 +206,35 @@ impl Planner<'_> {
         let per_step = (rows * vectors * lanes) as f64
             * filled(&choice.row, rows)
             * filled(&choice.lane, lanes);
-        let packing = choice
-            .row
-            .as_ref()
-            .map_or(0.0, |row| choice.panels.len() as f64 * main.volume / work.extent(row));
+        let setting = self.setting(main, choice);
+        let walks = |id: ExprId, var| {
+            self.scop
+                .exprs
+                .loads([id])
+                .iter()
+                .all(|access| matches!(self.stride(access, var), Some(0 | 1)))
+        };
+        let copies = |operands: &[ExprId], shared_by: &Option<Axis>, along: Option<Var>| {
+            let each = operands
+                .iter()
+                .map(|&id| if along.is_some_and(|var| walks(id, var)) { 0.5 } else { 1.5 });
+            shared_by.as_ref().map_or(0.0, |axis| each.sum::<f64>() / work.extent(axis))
+        };
+        // A kept cell is loaded and stored once for each cache tile of the stream.
+        let target = self.accesses[main.statement][0];
+        let is_strided = setting.lane.is_some_and(|lane| self.stride(target, lane) != Some(1));
+        let steps =
+            self.streams(main, choice).iter().map(|stream| stream.1).product::<f64>().min(128.0);
+        let kept = if is_strided && setting.stream.is_some_and(|stream| self.reduces(main, stream))
+        {
+            3.0 / steps
+        } else {
+            0.0
+        };
+        let packing = main.volume
+            * (copies(&choice.panels, &choice.row, setting.lane)
+                + copies(&choice.slivers, &choice.lane, setting.row)
+                + kept);
         Some((
             (cycles + main.volume * busy.max(latency + 0.1 * busy)) / per_step + packing,
             choice.lane.is_some() && !scattered,

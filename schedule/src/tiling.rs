@@ -9,6 +9,7 @@
 //! its updates as before and rounding is unchanged.
 
 use super::*;
+use crate::packing::Grid;
 use crate::shape::Choice;
 use crate::tree::{Rest, is_uniform};
 use crate::work::Lanes;
@@ -16,6 +17,8 @@ use std::rc::Rc;
 
 /// Rows of a transposed operand that are read side by side, a page each.
 const TRANSPOSED_ROWS: i64 = 64;
+/// Slivers that are packed together.
+const SLIVERS: i64 = 256;
 
 impl Planner<'_> {
     pub(crate) fn tile_registers(&self, work: &mut Work) -> Option<Planned> {
@@ -24,7 +27,7 @@ impl Planner<'_> {
         let inside = self
             .next_axis(work)
             .filter(|axis| !choice.is_contiguous && !self.is_parallel(work, axis))
-            .and_then(|axis| {
+            .map(|axis| {
                 let step = self.refine(work, |piece| {
                     vec![Cond::equal(&axis[&piece.statement], Var::Loop(work.depth))]
                 });
@@ -34,7 +37,7 @@ impl Planner<'_> {
                     self.choose(&group)
                         .map_or_else(|| self.scalar_cycles(&group), |choice| choice.cycles)
                 });
-                Some(cycles.sum::<f64>() * work.extent(&axis))
+                cycles.sum::<f64>() * work.extent(&axis)
             });
         inside
             .is_none_or(|inside| choice.cycles < 2.0 * inside)
@@ -62,29 +65,60 @@ impl Planner<'_> {
             });
         }
         let stream = self.stream_axis(&work, choice).zip(choice.stream_tile);
-        let mut grid = None;
-        if let (Some(lane), false) = (&choice.lane, choice.panels.is_empty()) {
-            grid = Some(Index::from(Var::Loop(work.depth + outside.len())));
-            outside.push((
-                lane,
-                self.panel_width(&work, choice, stream.as_ref().map(|stream| stream.1)),
-            ));
+        let mut along_stream: Vec<_> = stream.iter().map(|(axis, size)| (axis, *size)).collect();
+        let width = if !choice.panels.is_empty() {
+            Some(self.panel_width(&work, choice, stream.as_ref().map(|stream| stream.1)))
+        } else {
+            let transposes =
+                choice.row.is_some() && self.setting(work.main(), choice).stream.is_none();
+            transposes.then(|| self.tuning.vector_tile.unwrap_or(TRANSPOSED_ROWS))
+        };
+        // Slivers are packed for many rows at once if no other loop lies between the two packs.
+        let (early, late) =
+            choice.slivers.split_at(if inside.is_empty() { choice.slivers.len() } else { 0 });
+        if let (Some(row), false) = (&choice.row, early.is_empty()) {
+            outside.append(&mut along_stream);
+            outside.push((row, SLIVERS * choice.shape.rows));
         }
-        if let (Some(lane), Some(_), None) =
-            (&choice.lane, &choice.row, self.setting(work.main(), choice).stream)
-        {
-            outside.push((lane, self.tuning.vector_tile.unwrap_or(TRANSPOSED_ROWS)));
-        }
-        outside.extend(stream.iter().map(|(axis, size)| (axis, *size)));
+        let mut tiles: Vec<_> = choice.lane.iter().zip(width).collect();
+        tiles.append(&mut along_stream);
         inside.extend(choice.row.iter().map(|row| (row, choice.shape.rows)));
+        let rows = |work: Work, grid: Option<&Index>| {
+            let row = relative(&work, choice.row.as_ref());
+            self.pack(work, main, late, None, &|work| {
+                self.split_corner(work, choice, &row, &|work| {
+                    self.columns(work, choice, &row, grid)
+                })
+            })
+        };
         self.open_loops(work, &outside, &|work| {
-            self.pack_panels(work, main, choice, &choice.panels, grid.as_ref(), &|work| {
-                self.open_loops(work, &inside, &|work| {
-                    let row = relative(&work, choice.row.as_ref());
-                    self.pack_panels(work, main, choice, &choice.slivers, None, &|work| {
-                        self.split_corner(work, choice, &row, &|work| {
-                            self.columns(work, choice, &row, grid.as_ref())
-                        })
+            let row_grid = choice.row.as_ref().filter(|_| !early.is_empty()).map(|row| Grid {
+                axis: row,
+                origin: Var::Loop(work.depth - 1).into(),
+                width: choice.shape.rows,
+                is_vector: false,
+            });
+            self.pack(work, main, early, row_grid.as_ref(), &|work| {
+                let lane = choice.lane.as_ref().filter(|_| !choice.panels.is_empty());
+                let grid = lane.map(|lane| Grid {
+                    axis: lane,
+                    origin: Var::Loop(work.depth).into(),
+                    width: choice.shape.width(),
+                    is_vector: true,
+                });
+                self.open_loops(work, &tiles, &|work| {
+                    self.pack(work, main, &choice.panels, grid.as_ref(), &|work| {
+                        let rows = |work| rows(work, grid.as_ref().map(|grid| &grid.origin));
+                        match &row_grid {
+                            Some(on) => self.open_loop(
+                                work,
+                                on.axis,
+                                on.width,
+                                Origin::Grid(on.origin.clone()),
+                                &rows,
+                            ),
+                            None => self.open_loops(work, &inside, &rows),
+                        }
                     })
                 })
             })

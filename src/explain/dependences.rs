@@ -70,7 +70,7 @@ pub fn summarize(scop: &Scop) -> Option<Vec<Summary>> {
 }
 
 fn kinds(scop: &Scop, dependence: &Dependence) -> impl Iterator<Item = Kind> {
-    let Dependence { source, sink, array, pairs } = dependence;
+    let Dependence { source, sink, array, pairs, .. } = dependence;
     let meet = |first: &Access, second: &Access| {
         first.array == *array
             && pairs.and(first.meets(&second.substitute(&Var::to_other))) == *pairs
