@@ -1,11 +1,16 @@
 //! The plugin inside the real clang, flang, opt, lld and rustc.
 
+mod aarch64;
 mod builds;
 mod canonicalize;
 #[path = "../common/mod.rs"]
 mod common;
+mod generated;
+mod limits;
 mod loading;
 mod nests;
 mod options;
 mod phases;
+mod safety;
 mod support;
+mod threads;

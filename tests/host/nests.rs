@@ -2,8 +2,6 @@
 
 use crate::support::*;
 
-const TRACED: &str = "clang-22 -fpass-plugin=./plugin.so -mllvm -polynest=trace";
-
 /// Runs `a.out` against a plain build of the same C sources, and returns how often the fast branch
 /// of each optimized nest ran.
 #[track_caller]
@@ -169,7 +167,7 @@ fn thin_lto_gives_one_result_on_any_number_of_threads() {
     }
     let link =
         |jobs: u32| format!("{LINK} -O3 -flto=thin -shared -Wl,--thinlto-jobs={jobs} {objects}");
-    let remarks = sandbox.run(&format!("{} -Rpass=polynest", link(8))).stderr;
+    let remarks = sandbox.run(&format!("{} -Rpass=polynest", link(8))).stdout;
     assert_eq!(remarks.matches("optimized: ").count(), 8, "{remarks}");
     assert!(sandbox.output_of(&link(8)) == sandbox.output_of(&link(1)));
 }

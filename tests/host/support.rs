@@ -8,6 +8,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 pub const CLANG: &str = "clang-22 -fpass-plugin=./plugin.so";
+pub const TRACED: &str = "clang-22 -fpass-plugin=./plugin.so -mllvm -polynest=trace";
 pub const FLANG: &str = "flang-22 -fpass-plugin=./plugin.so";
 pub const OPT: &str = "opt-22 -load-pass-plugin=./plugin.so";
 pub const LINK: &str = "clang-22 -fuse-ld=lld -Wl,--load-pass-plugin=./plugin.so";
