@@ -43,8 +43,7 @@ impl Planner<'_> {
         let candidates: Vec<_> =
             self.blocked_iterators(work).map(|(piece, var)| (piece.clone(), var)).collect();
         // A panel that has vectors to work on is fast enough as it is.
-        let is_fine =
-            || self.is_cold(work) || self.choose(work).is_some_and(|choice| choice.is_contiguous);
+        let is_fine = || self.choose(work).is_some_and(|choice| choice.is_contiguous);
         if candidates.is_empty() || work.blocked > 0 && is_fine() {
             return None;
         }

@@ -8,7 +8,9 @@ use crate::work::Piece;
 /// A smaller estimated gain is within the model's error.
 const MIN_GAIN: f64 = 1.25;
 /// The cycles that a run must save, to repay the guard, the call and the edges.
-const OVERHEAD: f64 = 2500.0;
+const OVERHEAD: f64 = 6000.0;
+/// The trip count from which a loop repays long ramps and edges.
+const LONG: i64 = 48;
 /// What an access costs the source when each iteration touches a new cache line.
 const MISS: f64 = 1.5;
 
@@ -27,7 +29,7 @@ impl Planner<'_> {
     pub(crate) fn record(&self, work: &Work, cycles: &dyn Fn(&Piece) -> f64) {
         for piece in &work.pieces {
             let cycles = cycles(piece) + self.traffic(piece) / work.reuse;
-            let least = piece.free.iter().map(|entry| (Var::Iter(entry.0), 0)).collect();
+            let least = piece.free.iter().map(|entry| (Var::Iter(entry.0), LONG)).collect();
             self.estimates.borrow_mut().push(Estimate {
                 statement: piece.statement,
                 instances: piece.volume * work.runs,
@@ -45,18 +47,24 @@ impl Planner<'_> {
             work.pieces.iter().rev().zip(self.estimates.borrow_mut().iter_mut().rev())
         {
             let setting = self.setting(piece, choice);
-            let least = if setting.stream.is_some() { lanes / 2 } else { 4 * lanes };
+            let lane = match setting.stream {
+                _ if !choice.is_contiguous || work.blocked > 0 => LONG,
+                Some(_) if rows > 1 => (lanes / 2).max(8),
+                Some(_) => 2 * lanes.max(8),
+                None => LONG.max(6 * lanes),
+            };
             estimate.wide = setting
                 .lane
                 .filter(|_| {
                     work.blocked == 0 && vectors > 1 && rows > 1 && setting.stream.is_some()
                 })
                 .map(|lane| (lane, lanes));
-            estimate.least = setting
-                .lane
-                .map(|lane| (lane, least))
+            let jammed = [(setting.row, 2 * rows), (setting.stream, LONG / 2)]
                 .into_iter()
-                .chain(setting.row.filter(|_| lanes == 1).map(|row| (row, rows)))
+                .filter(|_| !choice.is_contiguous);
+            estimate.least = jammed
+                .chain([(setting.lane, lane)])
+                .filter_map(|(var, least)| Some((var?, least)))
                 .collect();
         }
         if !self.is_cold(work) {
@@ -213,7 +221,7 @@ impl Planner<'_> {
                     &whole.context,
                     &Var::is_param,
                 )?;
-                Some(Cond::le(least.max(8), last - first + 1))
+                Some(Cond::le(least, last - first + 1))
             });
         let enough = self.box_size(main, &whole.context).map(|size| Cond::le(least as i64, size));
         plan.worthwhile = Cond::all(long_enough.chain(enough));
