@@ -16,6 +16,7 @@ mod site;
 mod statement;
 mod threads;
 mod trace;
+mod transpose;
 
 pub use site::{Site, connect};
 

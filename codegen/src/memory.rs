@@ -12,7 +12,7 @@ pub(crate) struct Address<'m> {
     row: Option<Index>,
     pub bytes: Index,
     pub ty: Scalar,
-    scope: Option<usize>,
+    pub scope: Option<usize>,
 }
 
 impl Address<'_> {
@@ -28,8 +28,15 @@ impl Address<'_> {
         Address { bytes: &self.bytes + elements * self.ty.bytes(), ..self.clone() }
     }
 
-    fn lane(&self, lane: i64) -> Self {
+    pub fn lane(&self, lane: i64) -> Self {
         self.map(|index| index.replace(Var::Lane, &lane.into()))
+    }
+
+    /// How many elements it moves with each step of a variable, if that is one constant.
+    pub fn step_along(&self, var: Var) -> Option<i64> {
+        let slope =
+            self.bytes.slope(var).filter(|_| self.row.as_ref().is_none_or(|row| !row.uses(var)))?;
+        slope.div_exact(self.ty.bytes())?.as_constant()
     }
 
     /// The distance between lanes in elements, if it is one constant.
@@ -104,7 +111,7 @@ impl<'m> Emitter<'_, 'm> {
     }
 
     /// The pointer for an address without lanes. A row is looked up only if some lane is active.
-    fn pointer(&mut self, address: &Address<'m>, mask: Mask<'m>) -> Value<'m> {
+    pub(crate) fn pointer(&mut self, address: &Address<'m>, mask: Mask<'m>) -> Value<'m> {
         let mut pointer = address.pointer;
         if let Some(row) = &address.row {
             let entry = self.advance(pointer, row);
@@ -125,7 +132,7 @@ impl<'m> Emitter<'_, 'm> {
         self.select(active, pointer, spare)
     }
 
-    fn tag(&self, access: Value<'m>, scope: Option<usize>) -> Value<'m> {
+    pub(crate) fn tag(&self, access: Value<'m>, scope: Option<usize>) -> Value<'m> {
         scope.into_iter().for_each(|scope| access.set_scopes(self.scopes[scope]));
         access
     }
@@ -200,53 +207,6 @@ impl<'m> Emitter<'_, 'm> {
                 self.b.vector(&each)
             }
         }
-    }
-
-    /// Each row's vector at a spot, if the cells are contiguous along the rows and not the lanes.
-    pub(crate) fn read_transposed(
-        &mut self,
-        source: &Address<'m>,
-        spot: Spot,
-    ) -> Option<Vec<Value<'m>>> {
-        let shape @ Shape { rows, lanes, .. } = self.tile.shape;
-        let is_crosswise = source.bytes.slope(Var::Row)? == source.ty.bytes().into()
-            && source.row.as_ref().is_none_or(|row| !row.uses(Var::Row));
-        if !shape.can_transpose() || !is_crosswise || matches!(source.step(lanes), Some(-1..=2)) {
-            return None;
-        }
-        let first = source.map(|index| self.at(index, Spot { row: Some(0), ..spot }));
-        let mut vectors = Vec::new();
-        for row in 0..rows {
-            let pieces = (row..lanes).step_by(rows as usize).map(|lane| {
-                let pointer = self.pointer(&first.lane(lane), None);
-                self.tag(
-                    self.b.load(self.b.module.vector_type(source.ty, rows), pointer),
-                    source.scope,
-                )
-            });
-            let mut pieces: Vec<_> = pieces.collect();
-            while pieces.len() > 1 {
-                pieces = pieces
-                    .chunks(2)
-                    .map(|pair| self.b.shuffle(pair[0], pair[1], 0..2 * pair[0].ty().lanes()))
-                    .collect();
-            }
-            vectors.extend(pieces);
-        }
-        // Each stage swaps one bit of the row's number with the same bit of the lane's.
-        for bit in (0..rows.ilog2()).map(|stage| 1 << stage) {
-            for low in (0..rows).filter(|row| row & bit == 0) {
-                let (a, b) = (vectors[low as usize], vectors[(low + bit) as usize]);
-                let pick = |shift: i64| {
-                    (0..lanes).map(move |lane| {
-                        (lane & !bit) + shift + if lane & bit == 0 { 0 } else { lanes }
-                    })
-                };
-                vectors[low as usize] = self.b.shuffle(a, b, pick(0));
-                vectors[(low + bit) as usize] = self.b.shuffle(a, b, pick(bit));
-            }
-        }
-        Some(vectors)
     }
 
     /// Reads through a pointer or a vector of them.

@@ -92,6 +92,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             _ => None,
         };
         let Some((condition, end, then, otherwise)) = steady else {
+            let first = self.in_blocks(inner, first, last);
             self.count_up(first, last, inner.step, |emitter, counter| {
                 emitter.bind(inner, counter);
                 emitter.node(&inner.body);

@@ -13,6 +13,7 @@ pub(crate) struct TileState<'a, 'm> {
     /// The operand that runs are packing, in place of running their statement.
     pub filling: Option<ExprId>,
     pub spare: Option<Value<'m>>,
+    pub window: Option<crate::transpose::Window<'m>>,
 }
 
 /// A stack slot for each vector of a kept cell. The host's SROA makes them registers.
@@ -22,8 +23,8 @@ struct Registers<'a, 'm> {
 }
 
 /// One run while it is expanded.
-struct Expansion<'a, 'm> {
-    run: &'a Run,
+struct Expansion<'r, 'm> {
+    run: &'r Run,
     /// The part of its mask that differs between rows or lanes.
     mask: Cond,
     /// Whether each expression differs between rows, and between lanes.
@@ -44,6 +45,7 @@ impl Default for TileState<'_, '_> {
             registers: Vec::new(),
             filling: None,
             spare: None,
+            window: None,
         }
     }
 }
@@ -123,7 +125,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         self.tile.registers.iter().find(|registers| registers.kept.cell == *cell)
     }
 
-    pub(crate) fn run(&mut self, run: &'a Run) {
+    pub(crate) fn run(&mut self, run: &Run) {
         self.set_line(self.scop.statements[run.statement].line);
         let occupied = (!run.mask.is_true() && self.tile.occupied != Some(&run.mask))
             .then(|| self.union(&run.mask, Spot::WHOLE));
@@ -131,7 +133,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         self.set_line(0);
     }
 
-    fn expand(&mut self, run: &'a Run) {
+    fn expand(&mut self, run: &Run) {
         let statement = &self.scop.statements[run.statement];
         let cell = statement.target.substitute(&|var| var.at(&run.iterators));
         let (value, when, target) = match self.tile.filling {
@@ -152,6 +154,15 @@ impl<'a, 'm> Emitter<'a, 'm> {
             let slot = registers.map(|registers| registers.slots[&spot]);
             let mask = if is_covered { None } else { self.mask(&expansion.mask, spot) };
             let mask = self.both(mask, when);
+            if self.tile.window.as_ref().is_some_and(|window| window.deferred.contains(&cell.array))
+            {
+                let (address, value) = (
+                    target.map(|index| self.at(index, spot)),
+                    self.b.splat(value, self.tile.shape.lanes),
+                );
+                self.tile.window.iter_mut().for_each(|window| window.set(&address, value));
+                continue;
+            }
             let Some(slot) = slot else {
                 self.write_at(&target, spot, value, mask);
                 continue;
@@ -169,12 +180,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
         Some(self.buffer_address(buffer, &run.iterators, self.scop.exprs[operand].ty))
     }
 
-    fn analyze(
+    fn analyze<'r>(
         &mut self,
-        run: &'a Run,
+        run: &'r Run,
         roots: impl Iterator<Item = ExprId>,
         target: &Address<'m>,
-    ) -> Expansion<'a, 'm> {
+    ) -> Expansion<'r, 'm> {
         let (mut varies, mut sources, mut centres) =
             (FxHashMap::default(), FxHashMap::default(), Vec::<Address>::new());
         for id in self.scop.exprs.reachable(roots) {
@@ -241,7 +252,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             .then_some(elements)
     }
 
-    fn value(&mut self, id: ExprId, spot: Spot, expansion: &mut Expansion<'a, 'm>) -> Value<'m> {
+    fn value(&mut self, id: ExprId, spot: Spot, expansion: &mut Expansion<'_, 'm>) -> Value<'m> {
         let spot = spot.narrow(expansion.varies[&id]);
         if let Some(&value) = self.invariants.get(&id).or(expansion.values.get(&(id, spot))) {
             return value;
@@ -310,7 +321,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         &mut self,
         source: &Address<'m>,
         spot: Spot,
-        expansion: &mut Expansion<'a, 'm>,
+        expansion: &mut Expansion<'_, 'm>,
     ) -> Value<'m> {
         let Shape { vectors, lanes, .. } = self.tile.shape;
         let centre = expansion
@@ -329,6 +340,9 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }
         }
         let address = source.map(|index| self.at(index, spot));
+        if let Some(value) = self.tile.window.as_ref().and_then(|window| window.get(&address)) {
+            return value;
+        }
         if !expansion.loaded.contains_key(&address) {
             let rows = self.read_transposed(source, spot).into_iter().flatten();
             let at = |row| source.map(|index| self.at(index, Spot { row: Some(row), ..spot }));

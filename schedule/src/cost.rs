@@ -140,6 +140,14 @@ impl Planner<'_> {
         {
             Some(0 | 1) => 1.0,
             Some(-1 | 2) => 2.0,
+            // Each lane walks a row of its own, so blocks of them are transposed.
+            _ if rows == 1
+                && setting
+                    .stream
+                    .is_some_and(|stream| matches!(self.stride(access, stream), Some(1 | -1))) =>
+            {
+                2.0 + lanes as f64 / 4.0
+            }
             _ => 1.5 * lanes as f64,
         };
         // A block that is contiguous along the rows is loaded that way, and transposed in registers.

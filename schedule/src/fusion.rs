@@ -9,7 +9,7 @@ use crate::axes::single_iterator;
 use crate::work::Piece;
 
 /// Rows of a matrix that are still in the cache when the next statement wants them.
-const SHARED_ROWS: i64 = 8;
+const SHARED_ROWS: i64 = 16;
 /// The most cells of a temporary that are live at once, and the most along each of its last two axes.
 const TEMPORARY_CELLS: f64 = 129_024.0;
 const TEMPORARY_TILE: [f64; 2] = [256.0, 504.0];
@@ -27,10 +27,21 @@ impl Planner<'_> {
                 self.passed(&work, cluster, &group).iter().any(|&rank| rank >= level.max(1))
             };
             let joins = clusters.iter().position(passes).or_else(|| {
-                let last = clusters.last().filter(|_| level == 0)?;
-                last.iter()
-                    .any(|&a| group.iter().any(|&b| self.ties(&work.pieces[a], &work.pieces[b])))
-                    .then_some(clusters.len() - 1)
+                // Boundary statements in between do not keep two sweeps apart.
+                let volume = |members: &[usize]| {
+                    members.iter().map(|&n| work.pieces[n].volume).fold(0.0, f64::max)
+                };
+                let heavy = clusters.iter().rposition(|cluster| volume(cluster) >= volume(&group));
+                let mut candidates =
+                    clusters.len().checked_sub(1).into_iter().chain(heavy).filter(|_| level == 0);
+                candidates.rfind(|&n| {
+                    let tied = clusters[n].iter().any(|&a| {
+                        group.iter().any(|&b| self.ties(&work.pieces[a], &work.pieces[b]))
+                    });
+                    tied && self.has_common_axis(
+                        &work.select(&[clusters[n..].concat(), group.clone()].concat()),
+                    )
+                })
             });
             let mut joined = clusters.split_off(joins.unwrap_or(clusters.len())).concat();
             joined.extend(group);
@@ -42,6 +53,10 @@ impl Planner<'_> {
             _ => self.plan(work),
         };
         if clusters.len() == 1 { each(work) } else { self.sequence(work, &clusters, &each) }
+    }
+
+    fn has_common_axis(&self, work: &Work) -> bool {
+        !self.common_axes(work, &|axis| self.is_forward(work, axis)).is_empty()
     }
 
     /// The number of varying dimensions of each temporary that goes from one group to another.

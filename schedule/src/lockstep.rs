@@ -51,6 +51,9 @@ impl Planner<'_> {
             .filter(uses)
             .map(|piece| (piece, self.in_lanes(work, piece)))
             .collect();
+        if users.iter().all(|(piece, _)| piece.free.is_empty()) {
+            return None;
+        }
         let writes = |piece: &Piece| self.cell(piece, self.accesses[piece.statement][0]) == cell;
         let is_sure = |piece: &Piece| {
             self.scop.is_temporary(cell.array)

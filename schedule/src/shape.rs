@@ -185,6 +185,14 @@ impl Planner<'_> {
             }
             scattered |= demand.is_scattered && piece.volume * 4.0 > main.volume;
         }
+        // Each scattered lane is a stream of its own, and prefetchers follow only so many.
+        if scattered
+            && vectors > 1
+            && vectors * lanes > 2 * STREAMS
+            && self.tuning.vectors.is_none()
+        {
+            return None;
+        }
         let is_smallest =
             rows <= 2 && vectors == 1 || self.tuning.rows.or(self.tuning.vectors).is_some();
         if !is_smallest
@@ -256,7 +264,7 @@ impl Planner<'_> {
                     && access.mentions(&|var| Some(var) == setting.lane)
             };
             (inner.is_empty() && extent > 64.0 && self.accesses[main.statement].iter().any(walks))
-                .then_some(STREAMS)?
+                .then_some(if choice.is_contiguous { STREAMS } else { 8 * STREAMS })?
         } else {
             let inner: f64 = inner.iter().map(|entry| entry.1.min(32.0)).product();
             ((self.panel_depth(choice) as f64 / inner) as i64).max(1)
