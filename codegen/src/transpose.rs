@@ -7,6 +7,7 @@ use crate::memory::Address;
 
 /// The bytes of each lane that are moved at once.
 const BLOCK_BYTES: i64 = 32;
+const PREFETCH_BYTES: i64 = 256;
 
 /// The cells of a few consecutive iterations, while those run.
 pub(crate) struct Window<'m> {
@@ -106,6 +107,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 let start = start(e, walker, spot);
                 cells.extend((0..).map(|n| start.moved(n)).zip(e.load_block(&start, count)));
             }
+            e.prefetch(&walkers);
             let deferred = walkers
                 .iter()
                 .filter(|walker| walker.is_store)
@@ -128,6 +130,27 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 e.store_block(&start, (0..count).map(|n| window.cells[&start.moved(n)]).collect());
             }
         })
+    }
+
+    /// Each lane is a stream of its own, which are more than the hardware follows.
+    fn prefetch(&mut self, walkers: &[Walker<'m>]) {
+        let is_first = |(n, walker): &(usize, &Walker)| {
+            walkers[..*n].iter().all(|other| other.cell.array != walker.cell.array)
+        };
+        for (_, walker) in walkers.iter().enumerate().filter(is_first) {
+            let ahead =
+                walker.address.moved(walker.direction * PREFETCH_BYTES / walker.address.ty.bytes());
+            for (spot, lane) in Spot::all(self.tile.shape)
+                .flat_map(|spot| (0..self.tile.shape.lanes).map(move |lane| (spot, lane)))
+                .collect::<Vec<_>>()
+            {
+                let pointer =
+                    self.pointer(&ahead.map(|index| self.at(index, spot)).lane(lane), None);
+                let [read, nearest, data] =
+                    [0, 3, 1].map(|flag| self.b.module.constant(flag, Scalar::Int(32)));
+                self.b.intrinsic("prefetch", &[pointer.ty()], &[pointer, read, nearest, data]);
+            }
+        }
     }
 
     /// The walking accesses of an innermost loop, if blocks of them are safe to hold.

@@ -172,7 +172,7 @@ void polynest_add_subprogram(LLVMValueRef opaque, LLVMMetadataRef location) {
   function->setSubprogram(subprogram);
 }
 
-void polynest_add_destructor(LLVMValueRef opaque, int priority) {
-  Function *function = unwrap<Function>(opaque);
-  appendToGlobalDtors(*function->getParent(), function, priority);
+void polynest_mark_used(LLVMValueRef opaque) {
+  GlobalValue *global = unwrap<GlobalValue>(opaque);
+  appendToUsed(*global->getParent(), global);
 }

@@ -102,7 +102,7 @@ void polynest_replace_phi_blocks(LLVMBasicBlockRef, LLVMBasicBlockRef from, LLVM
 void polynest_rewrite_use(LLVMValueRef user, unsigned operand, const LLVMBasicBlockRef *blocks,
                           const LLVMValueRef *values, size_t count);
 void polynest_add_subprogram(LLVMValueRef function, LLVMMetadataRef location);
-void polynest_add_destructor(LLVMValueRef function, int priority);
+void polynest_mark_used(LLVMValueRef global);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,7 @@
 
 use crate::shim::*;
 use crate::{Block, Function, Location, Value};
-use llvm_sys::core::{LLVMGetNumOperands, LLVMGetTypeContext, LLVMIsAInstruction};
+use llvm_sys::core::*;
 use llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMGetSubprogram};
 
 impl<'m> Value<'m> {
@@ -29,9 +29,19 @@ impl<'m> Function<'m> {
 
     /// Has this `void ()` function run when the program exits or its library is unloaded.
     pub fn run_at_exit(self) {
-        const DEFAULT_PRIORITY: i32 = 65535;
-        // SAFETY: the handle is a live function.
-        unsafe { polynest_add_destructor(self.0, DEFAULT_PRIORITY) }
+        // flang lowers `llvm.global_dtors` to a `.dtors` section, which lld never runs.
+        // SAFETY: the handle is a live function, and the global is new.
+        unsafe {
+            let entry = LLVMAddGlobal(
+                LLVMGetGlobalParent(self.0),
+                LLVMTypeOf(self.0),
+                c"polynest.exit".as_ptr(),
+            );
+            LLVMSetInitializer(entry, self.0);
+            LLVMSetLinkage(entry, llvm_sys::LLVMLinkage::LLVMInternalLinkage);
+            LLVMSetSection(entry, c".fini_array".as_ptr());
+            polynest_mark_used(entry);
+        }
     }
 }
 

@@ -150,6 +150,16 @@ impl Operator {
             if name == "sqrt" || name == "sqrtf")
     }
 
+    /// Whether it ends up as a call for each element.
+    pub fn is_call(&self) -> bool {
+        const STEMS: [&str; 9] = ["sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow"];
+        match self {
+            Operator::Library(..) => !self.is_square_root(),
+            Operator::Intrinsic(name) => STEMS.iter().any(|stem| name.starts_with(stem)),
+            _ => false,
+        }
+    }
+
     pub fn is_multiply_add(&self) -> bool {
         matches!(self, Operator::Intrinsic(name) if name == "fmuladd" || name == "fma")
     }

@@ -252,10 +252,11 @@ fn timing(operator: &Operator, ty: Scalar, lanes: i64) -> (f64, f64) {
         FNeg | Freeze | BitCast => (0.0, 0.0),
         FDiv => (4.0 + each / 4.0, 13.0),
         _ if operator.is_square_root() => (7.0 + each / 2.0, 18.0),
-        Library(..) => (25.0 * each, 40.0),
+        // A vector is taken apart for the calls, and no register survives them.
+        _ if operator.is_call() => (if lanes > 1 { 32.0 } else { 25.0 } * each, 0.0),
         SDiv | UDiv | SRem | URem => (2.0 * each, 12.0),
         Mul => (0.5, 3.0),
-        FAdd | FSub => (0.4, 3.0),
+        FAdd | FSub => (0.4, 2.0),
         _ if ty.is_float() => (0.5, 4.0),
         _ => (0.3, 1.0),
     }

@@ -107,6 +107,13 @@ impl Planner<'_> {
 
     fn fuse(&self, work: Work, groups: Vec<Vec<usize>>, level: usize) -> Planned {
         let parts: Vec<_> = groups.iter().map(|group| work.select(group)).collect();
+        // A factorization or stencil needs its loops whole, whatever that costs its temporaries.
+        if parts
+            .iter()
+            .any(|group| !self.is_cold(group) && self.blocked_iterators(group).next().is_some())
+        {
+            return self.sequence(work, &groups, &|work| self.plan(work));
+        }
         if let Some(choice) = self.shared_tile(&work, &parts) {
             return self.register_tile(work, &choice);
         }
@@ -176,11 +183,7 @@ impl Planner<'_> {
                 && self.shared_depth(piece.statement, heavy[0].statement) + 1
                     >= piece.iterators.len()
         });
-        if !one_body
-            || groups
-                .iter()
-                .any(|group| !self.is_cold(group) && self.blocked_iterators(group).next().is_some())
-        {
+        if !one_body {
             return None;
         }
         let choice = self.choose(work)?;

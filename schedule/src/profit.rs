@@ -47,6 +47,8 @@ impl Planner<'_> {
             work.pieces.iter().rev().zip(self.estimates.borrow_mut().iter_mut().rev())
         {
             let setting = self.setting(piece, choice);
+            // Many rows at once stream from memory less well than one does.
+            estimate.cycles += if choice.is_contiguous { 0.0 } else { 2.0 * self.traffic(piece) };
             let lane = match setting.stream {
                 _ if !choice.is_contiguous || work.blocked > 0 => LONG,
                 Some(_) if rows > 1 => (lanes / 2).max(8),
@@ -56,7 +58,11 @@ impl Planner<'_> {
             estimate.wide = setting
                 .lane
                 .filter(|_| {
-                    work.blocked == 0 && vectors > 1 && rows > 1 && setting.stream.is_some()
+                    choice.is_contiguous
+                        && work.blocked == 0
+                        && vectors > 1
+                        && rows > 1
+                        && setting.stream.is_some()
                 })
                 .map(|lane| (lane, lanes));
             let jammed = [(setting.row, 2 * rows), (setting.stream, LONG / 2)]
@@ -119,7 +125,7 @@ impl Planner<'_> {
             let Dependence { source, sink, commutes, .. } = self.dependences[edge.dependence];
             in_loop(source)
                 && in_loop(sink)
-                && !(commutes && !self.accesses[source][0].mentions(&|var| var == innermost))
+                && (!commutes || self.accesses[source][0].mentions(&|var| var == innermost))
                 && self.occurs(
                     whole,
                     edge,
@@ -164,7 +170,10 @@ impl Planner<'_> {
         // One row at a time is too short to hide a cache line's split or the loop's edges.
         let traffic = self.bytes(moving().filter(|access| is_near(access))) * CYCLES_PER_BYTE;
         let unaligned = if vectorizes && self.reduces(piece, Var::Iter(0)) { 1.3 } else { 1.0 };
-        self.cycles(piece, &setting) * unaligned + misses + traffic
+        // A statement beside a recurrence mostly runs in its shadow.
+        let shadow =
+            if is_recurrence && self.recurrence(piece, innermost) == 0.0 { 0.4 } else { 1.0 };
+        self.cycles(piece, &setting) * unaligned * shadow + misses + traffic
     }
 
     /// Refuses at once a nest that has nothing to reorder.

@@ -35,7 +35,31 @@ impl Planner<'_> {
             work.heavy()
                 .all(|piece| single_iterator(&piece.solved(&axis[&piece.statement])).is_some())
         };
-        let options = || axes.iter().rev().filter(fits).map(Some).chain([None]);
+        // Along a loop that only repeats the nest, all lanes would compute the same.
+        let moves = |axis: &&Axis| {
+            let is_moved = |access: &&Access, piece: &Piece| {
+                access.mentions(&|var| var.is_iter() && axis[&piece.statement].uses(var))
+            };
+            work.pieces.iter().any(|piece| {
+                self.accesses[piece.statement]
+                    .iter()
+                    .any(|access| !self.scop.is_temporary(access.array) && is_moved(access, piece))
+                    || self.counts(piece, axis)
+            })
+        };
+        let only_scalars = work
+            .pieces
+            .iter()
+            .flat_map(|piece| &self.accesses[piece.statement])
+            .all(|access| self.scop.is_temporary(access.array));
+        let options = || {
+            axes.iter()
+                .rev()
+                .filter(fits)
+                .filter(|axis| only_scalars || moves(axis))
+                .map(Some)
+                .chain([None])
+        };
         let mut best: Option<Choice> = None;
         for (lane, row) in options()
             .flat_map(|lane| options().map(move |row| (lane, row)))
@@ -67,6 +91,19 @@ impl Planner<'_> {
         let mut best = best?;
         best.stream_tile = self.stream_tile(work, &best);
         Some(best)
+    }
+
+    /// Whether a piece computes with an axis's value itself.
+    fn counts(&self, piece: &Piece, axis: &Axis) -> bool {
+        let exprs = self
+            .scop
+            .exprs
+            .reachable(self.scop.statements[piece.statement].roots())
+            .into_iter()
+            .map(|id| &self.scop.exprs[id]);
+        exprs
+            .filter(|expr| expr.access().is_none())
+            .any(|expr| expr.mentions(&|var| var.is_iter() && axis[&piece.statement].uses(var)))
     }
 
     /// From small to large.

@@ -86,9 +86,13 @@ impl Planner<'_> {
         let rows = |work: Work, grid: Option<&Index>| {
             let row = relative(&work, choice.row.as_ref());
             self.pack(work, main, late, None, &|work| {
-                self.split_corner(work, choice, &row, &|work| {
-                    self.columns(work, choice, &row, grid)
-                })
+                let shape = Shape { rows: choice.shape.rows, ..Shape::SCALAR };
+                self.split_corner(
+                    work,
+                    choice,
+                    Lanes { shape, row: row.clone(), lane: Axis::new() },
+                    &|work| self.columns(work, choice, &row, grid),
+                )
             })
         };
         self.open_loops(work, &outside, &|work| {
@@ -125,31 +129,42 @@ impl Planner<'_> {
         })
     }
 
-    /// Where a streamed loop's bound depends on the row, runs the steps that all rows take apart
-    /// from the small triangle that only some do.
-    fn split_corner(&self, work: Work, choice: &Choice, row: &Axis, rest: Rest) -> Planned {
-        let ([_], Some(_)) = (&work.pieces[..], &choice.lane) else { return rest(work) };
-        let lanes = Lanes {
-            shape: Shape { rows: choice.shape.rows, ..Shape::SCALAR },
-            row: row.clone(),
-            lane: Axis::new(),
-        };
+    /// Where a streamed loop's bound depends on the row or the lane, runs the steps that all of
+    /// them take apart from the small triangle that only some do.
+    fn split_corner(&self, work: Work, choice: &Choice, lanes: Lanes, rest: Rest) -> Planned {
+        let (shape, main) = (lanes.shape, work.main());
         let tiled = self.enter(&work, lanes);
-        let is_stream = |var| self.streams(work.main(), choice).iter().any(|entry| entry.0 == var);
-        let bounds = self.in_lanes(&tiled, &tiled.pieces[0]).inequalities();
+        let is_stream = |var| self.streams(main, choice).iter().any(|entry| entry.0 == var);
+        let bounds = self.in_lanes(&tiled, tiled.main()).inequalities();
         let coupled = |bound: &&Index| {
-            bound.uses(Var::Row)
-                && bound.mentions(&is_stream)
-                && !bound.mentions(&|var| var.is_iter() && !is_stream(var))
+            let is_plain = bound
+                .atoms()
+                .all(|atom| matches!(atom, Atom::Var(var) if !var.is_iter() || is_stream(*var)));
+            is_plain && bound.mentions(&Var::is_lane) && bound.mentions(&is_stream)
         };
-        let bounds: Vec<_> = bounds.iter().filter(coupled).collect();
-        let [bound] = bounds[..] else { return rest(work) };
-        let shared = Cond::non_negative(worst(bound, choice.shape));
-        let split = self.refine(&work, |_| vec![shared.clone(), shared.negated()]);
-        match self.components(&split) {
-            groups if groups.len() == 2 => self.sequence(split, &groups, rest),
-            _ => rest(work),
+        let [bound] = bounds.iter().filter(coupled).collect::<Vec<_>>()[..] else {
+            return rest(work);
+        };
+        let shared = Cond::non_negative(worst(bound, shape));
+        let split = self.refine(&work, |piece| match piece.instances == main.instances {
+            true => vec![shared.clone(), shared.negated()],
+            false => vec![Cond::TRUE],
+        });
+        let groups = self.components(&split);
+        let divides = |group: &Vec<usize>| {
+            group.iter().all(|&a| {
+                group
+                    .iter()
+                    .all(|&b| a == b || split.pieces[a].statement != split.pieces[b].statement)
+            })
+        };
+        if split.pieces.len() == work.pieces.len()
+            || work.heavy().count() > 1
+            || !groups.iter().all(divides)
+        {
+            return rest(work);
         }
+        self.sequence(split, &groups, rest)
     }
 
     /// The loop along the lanes, with a full tile where that fits and masked vectors elsewhere.
@@ -189,7 +204,10 @@ impl Planner<'_> {
                     &|work| tile(work, edge),
                 ),
             };
-            self.versions(work.clone(), &lanes(&work, shape), &|work| tile(work, shape), &edge)
+            let across = Lanes { row: Axis::new(), ..lanes(&work, Shape { rows: 1, ..shape }) };
+            self.split_corner(work, choice, across, &|work| {
+                self.versions(work.clone(), &lanes(&work, shape), &|work| tile(work, shape), &edge)
+            })
         })
     }
 
