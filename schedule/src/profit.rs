@@ -171,8 +171,13 @@ impl Planner<'_> {
         let traffic = self.bytes(moving().filter(|access| is_near(access))) * CYCLES_PER_BYTE;
         let unaligned = if vectorizes && self.reduces(piece, Var::Iter(0)) { 1.3 } else { 1.0 };
         // A statement beside a recurrence mostly runs in its shadow.
-        let shadow =
-            if is_recurrence && self.recurrence(piece, innermost) == 0.0 { 0.4 } else { 1.0 };
+        let waits =
+            |piece: &Piece| in_loop(piece.statement) && self.recurrence(piece, innermost) > 0.0;
+        let shadow = if is_recurrence && !waits(piece) && whole.pieces.iter().any(waits) {
+            0.4
+        } else {
+            1.0
+        };
         self.cycles(piece, &setting) * unaligned * shadow + misses + traffic
     }
 
