@@ -159,9 +159,9 @@ impl<'m> Value<'m> {
         }
     }
 
-    /// Whether no pointer from elsewhere can reach what this one points to, while that is
-    /// written: a `noalias` argument. A constant global counts too, as nothing writes it.
-    pub fn is_exclusive(self) -> bool {
+    /// Whether nothing that is read through this pointer changes while the function runs: it is a
+    /// constant global, or an argument that is both `noalias` and `readonly`.
+    pub fn is_immutable(self) -> bool {
         // SAFETY: see the module comment.
         unsafe {
             if !LLVMIsAGlobalVariable(self.0).is_null() {
@@ -169,8 +169,9 @@ impl<'m> Value<'m> {
             }
             self.argument_position().is_some_and(|position| {
                 let function = LLVMGetParamParent(self.0);
-                let kind = attribute_kind("noalias");
-                !LLVMGetEnumAttributeAtIndex(function, position as u32 + 1, kind).is_null()
+                ["noalias", "readonly"].map(attribute_kind).into_iter().all(|kind| {
+                    !LLVMGetEnumAttributeAtIndex(function, position as u32 + 1, kind).is_null()
+                })
             })
         }
     }

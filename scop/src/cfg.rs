@@ -63,7 +63,34 @@ impl<'m> Cfg<'m> {
                 pending.extend(block.predecessors());
             }
         }
-        Cfg { loops, position, innermost, returning }
+        let mut cfg = Cfg { loops, position, innermost, returning };
+        for id in 0..cfg.loops.len() {
+            cfg.loops[id].location = cfg.test_location(id).or(cfg.loops[id].location);
+        }
+        cfg
+    }
+
+    /// Where a loop is tested, unless its metadata says where it starts. Only clang's does; for
+    /// other loops LLVM takes some position in the body or ahead of the loop.
+    fn test_location(&self, id: LoopId) -> Option<Location<'m>> {
+        let latches = self.latches(id);
+        let is_clangs = |latch: &Block<'m>| {
+            latch.terminator().loop_properties().iter().any(|p| p.0 == "llvm.loop.mustprogress")
+        };
+        if latches.iter().any(is_clangs) {
+            return None;
+        }
+        let ends = |block: &Block<'m>| {
+            self.innermost(*block) == Some(id)
+                && block
+                    .successors()
+                    .into_iter()
+                    .any(|to| !self.contains(id, to) && self.returns(to))
+        };
+        let tests = self.loops[id].blocks.iter().copied().filter(ends).chain(latches);
+        tests
+            .filter_map(|block| block.terminator().location())
+            .find(|&at| crate::user_location(at).line() != 0)
     }
 
     /// The place of a block in reverse post-order. Blocks newer than the snapshot come last.

@@ -20,10 +20,12 @@ pub enum Reason {
     DataExit,
     WriteAddress(String),
     ReadAddress(String),
+    Pointer,
     Layout(String),
     Strided(String),
     BlockSize,
     Errno,
+    UsesErrno,
     NeverValid(String),
     NoWrites,
     /// What there is too much of, and the option that sets the limit.
@@ -85,8 +87,17 @@ impl fmt::Display for Reason {
             ),
             Reason::ReadAddress(name) => write!(
                 f,
-                "{name} is read at a place that depends on data, and may overlap an array that is written"
+                "{name} is read at a place that depends on data, and may overlap an array that is \
+                 written; pass it as an argument that is only read and aliases no other"
             ),
+            Reason::Pointer => write!(
+                f,
+                "an address is not a linear function of the loop counters; index one array by \
+                 the counters instead"
+            ),
+            Reason::UsesErrno => {
+                write!(f, "it uses errno between calls that may set it; test errno after the loops")
+            }
             Reason::Layout(name) => write!(
                 f,
                 "{name} is accessed with shapes or element sizes that do not fit one array"

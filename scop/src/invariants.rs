@@ -104,6 +104,25 @@ impl<'a, 'm> Invariants<'a, 'm> {
         exprs.apply(Operator::Sub, args.into(), Scalar::INDEX)
     }
 
+    pub fn is_distance(&self, param: usize) -> bool {
+        let Expr { op, args, .. } = &self.scop.exprs[self.scop.params[param].value];
+        let is_address =
+            |&arg: &ExprId| matches!(self.scop.exprs[arg].op, Op::Apply(Operator::PtrToInt, _));
+        matches!(op, Op::Apply(Operator::Sub, _)) && args.iter().all(is_address)
+    }
+
+    /// A parameter for a truncated quotient. Computing it never traps, so it means something only
+    /// where the divisor is positive.
+    pub fn quotient(&mut self, dividend: &Index, divisor: &Index) -> Index {
+        let args = vec![
+            self.of_index(dividend, Scalar::INDEX),
+            self.of_index(&divisor.greatest(&1.into()), Scalar::INDEX),
+            self.scop.exprs.constant(1, Scalar::BOOL),
+        ];
+        let quotient = self.scop.exprs.apply(Operator::SDiv, args, Scalar::INDEX);
+        self.index(quotient)
+    }
+
     /// Replaces the products of parameters in a polynomial by one new parameter.
     pub fn linearize(&mut self, index: &Index) -> Index {
         let fixed = index - index.part(|var| !var.is_param());

@@ -1,12 +1,12 @@
 //! From a trace to a `Scop`.
 
 mod arrays;
+mod flat;
 mod guard;
 mod private;
+mod regions;
 mod scalars;
 mod statements;
-
-pub use arrays::divide;
 
 use crate::invariants::Invariants;
 use crate::trace::*;
@@ -52,6 +52,7 @@ pub fn build<'a, 'm>(
     let mut builder =
         Builder { trace, invariants, solver, source, context, accesses, reads, writes };
     builder.assume_demands()?;
+    builder.split_flat_loops()?;
     builder.find_arrays()?;
     builder.place_scalars();
     builder.make_statements()?;

@@ -7,6 +7,9 @@ pub type TermId = usize;
 pub type CellId = usize;
 pub type ScopeId = usize;
 
+pub const NO_WRAP: &str = "sizes and subscripts do not wrap around or change";
+pub const NO_EXIT: &str = "no bounds check or other early exit is taken";
+
 /// The walk tries a loop body several times. The first four lists keep the entries of failed
 /// tries, which nothing refers to; `events` has only those of the last.
 #[derive(Default)]
@@ -94,6 +97,8 @@ pub enum Event {
     Write(CellId, TermId),
     /// A condition must hold each time the place is reached. The text says what that means.
     Demand(Place, Cond, &'static str),
+    /// A branch tests this condition, whose arithmetic must not overflow.
+    Branch(Cond),
     /// A parameter that may trap is computed here in the source.
     Hoist(Place, usize),
     /// The bytes `start..end` from a pointer are read, and must not be written.

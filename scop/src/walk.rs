@@ -5,20 +5,24 @@
 //! part of the guard only if the view is used for an address or a branch.
 
 mod branches;
+mod copies;
 mod exits;
+mod floats;
 mod induction;
 mod integers;
 mod loops;
 mod memory;
+mod phis;
+mod predicates;
 mod values;
 
 use crate::invariants::Invariants;
 use crate::trace::*;
 use crate::{Decline, LoopId, Nest, Reason, Source};
-use branches::{Edge, Predicate};
 use polynest_llvm::Value;
 use polynest_model::*;
 use polynest_sets::Solver;
+use predicates::{Edge, Predicate};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Each restart learns a fact, and real nests have few.
@@ -42,6 +46,8 @@ enum View {
     Pointer(Root, Index),
     /// A pointer that depends on data, and the range of its byte offset if that is known.
     Indirect(ExprId, Option<(Index, Index)>),
+    /// One of two pointers, as a condition on data picks.
+    Either(TermId, Box<[View; 2]>),
     Bool(Cond),
     /// An invariant floating-point number.
     Float(ExprId),
@@ -62,7 +68,6 @@ struct Facts<'m> {
     /// Tables of row pointers, and whether their rows are written.
     tables: FxHashMap<ExprId, bool>,
     elements: FxHashMap<Root, Scalar>,
-    strides: FxHashMap<Root, Index>,
     equal: FxHashMap<ExprId, i64>,
     multiple: FxHashMap<ExprId, i64>,
     /// Phis that are no induction variables.
@@ -163,7 +168,6 @@ impl Facts<'_> {
             + self.swapped.len()
             + self.indirect.len()
             + self.elements.len()
-            + self.strides.len()
     }
 }
 
@@ -252,7 +256,7 @@ impl<'m> Walker<'_, '_, 'm> {
 
     /// Relies on a view here.
     fn commit(&mut self, symbol: &Symbol) {
-        self.demand(symbol.owed.clone(), "sizes and subscripts do not wrap around or change");
+        self.demand(symbol.owed.clone(), NO_WRAP);
     }
 
     fn fixed(&self, term: TermId) -> Option<ExprId> {
@@ -270,6 +274,17 @@ impl Symbol {
 }
 
 impl View {
+    /// A pointer so many bytes further on.
+    fn advanced(&self, bytes: &Index) -> View {
+        match self {
+            View::Pointer(root, offset) => View::Pointer(root.clone(), offset + bytes),
+            View::Either(condition, sides) => {
+                View::Either(*condition, Box::new(sides.each_ref().map(|s| s.advanced(bytes))))
+            }
+            _ => unreachable!("only pointers to known places advance"),
+        }
+    }
+
     fn map(&self, f: &dyn Fn(&Index) -> Index) -> View {
         match self {
             View::Int { index, exact } => View::Int { index: f(index), exact: *exact },
@@ -279,6 +294,9 @@ impl View {
             View::Pointer(root, offset) => View::Pointer(root.clone(), f(offset)),
             View::Indirect(base, range) => {
                 View::Indirect(*base, range.as_ref().map(|(a, b)| (f(a), f(b))))
+            }
+            View::Either(condition, sides) => {
+                View::Either(*condition, Box::new([sides[0].map(f), sides[1].map(f)]))
             }
             View::Bool(condition) => View::Bool(condition.map(f)),
             View::Float(_) => self.clone(),

@@ -126,14 +126,9 @@ impl Outcome {
 }
 
 fn excerpt(lines: &[String], record: &Record, statements: &[Statement]) -> Vec<Line> {
-    let mut first = record.line as usize;
+    let first = record.line as usize;
     if !(1..=lines.len()).contains(&first) {
         return Vec::new();
-    }
-    if record.file.ends_with(".rs") {
-        let depth =
-            record.name.chars().rev().take_while(|&c| c != '/').filter(|&c| c == '.').count();
-        first = source::rust_loop(lines, first, depth).unwrap_or(first);
     }
     let numbers: Vec<usize> = statements.iter().map(|statement| statement.line as usize).collect();
     let line = |number: usize| {

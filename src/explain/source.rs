@@ -42,17 +42,6 @@ pub fn extent(lines: &[String], first: usize, statements: &[usize]) -> RangeIncl
     first..=last
 }
 
-/// The loop of a Rust nest that lies `depth` loops deep. rustc puts it at some line of its body.
-pub fn rust_loop(lines: &[String], inside: usize, depth: usize) -> Option<usize> {
-    let is_loop = |line: &str| {
-        let text = line.trim_start();
-        let text = text.strip_prefix('\'').and_then(|t| t.split_once(": ")).map_or(text, |t| t.1);
-        ["for ", "while ", "loop "].iter().any(|keyword| text.starts_with(keyword))
-    };
-    let loops = (1..=inside).filter(|&number| is_loop(&lines[number - 1]));
-    loops.filter(|&number| block_end(lines, number) >= inside).nth(depth)
-}
-
 fn block_end(lines: &[String], first: usize) -> usize {
     let (depth, mut last) = (indentation(&lines[first - 1]), first);
     for (number, line) in (1..).zip(lines).skip(first).filter(|(_, line)| is_code(line)) {
@@ -92,12 +81,5 @@ mod tests {
         assert_eq!(last_line("for\n{\n#if A\n\ts;\n\n}\nnext;", &[4]), 6);
         assert_eq!(last_line("DO i\n  s\nEND DO\nx = 1", &[2]), 3);
         assert_eq!(last_line("for\n  s;\n\nfor\n  t;\nfor\n  u;", &[2, 5]), 5);
-    }
-
-    #[test]
-    fn a_rust_nest_starts_at_a_loop_around_its_line() {
-        let lines = ["for a {", "}", "'outer: for b {", "  while c {", "    s;", "  }", "}"]
-            .map(String::from);
-        assert_eq!([0, 1, 2].map(|depth| rust_loop(&lines, 5, depth)), [Some(3), Some(4), None]);
     }
 }

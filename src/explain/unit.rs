@@ -87,12 +87,6 @@ impl Unit {
         for entry in fs::read_dir(exported)? {
             let mut record = parse(&fs::read(entry?.path())?)?;
             record.file = self.locate(&record.file);
-            // flang gives some loops no position, though their statements have one.
-            let lines = record.scop.iter().flat_map(|scop| &scop.statements).map(|s| s.line);
-            let first = lines.filter(|&line| line > 0).min();
-            if let (Language::Fortran, 0, Some(line)) = (self.language, record.line, first) {
-                (record.file, record.line) = (self.source.display().to_string(), line);
-            }
             records.push(record);
         }
         let own = self.source.display().to_string();

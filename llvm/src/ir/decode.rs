@@ -19,6 +19,14 @@ pub enum Kind<'m> {
     Apply(Operator, u32, Vec<Value<'m>>),
     /// A pointer, plus indices times sizes, plus a constant, in bytes.
     Offset(Value<'m>, Vec<(Value<'m>, i64)>, i64),
+    /// A field of an aggregate.
+    Extract(Value<'m>, u32),
+    /// An aggregate with a new value in one field.
+    Insert(Value<'m>, u32, Value<'m>),
+    /// A number, and the mask of the classes that it is tested for.
+    IsClass(Value<'m>, u64),
+    /// A number to a constant power.
+    Power(Value<'m>, i32),
     Load(Value<'m>),
     Store {
         value: Value<'m>,
@@ -29,7 +37,7 @@ pub enum Kind<'m> {
         byte: Value<'m>,
         length: Value<'m>,
     },
-    /// Between ranges that do not overlap.
+    /// `memcpy` or `memmove`.
     Copy {
         to: Value<'m>,
         from: Value<'m>,
@@ -102,6 +110,12 @@ impl<'m> Analyses<'m> {
                     .map_or(Kind::Other, |predicate| apply(Operator::ICmp(predicate))),
                 LLVMFCmp => apply(Operator::FCmp(LLVMGetFCmpPredicate(raw) as u8)),
                 LLVMGetElementPtr => self.offset(value).unwrap_or(Kind::Other),
+                LLVMExtractValue if LLVMGetNumIndices(raw) == 1 => {
+                    Kind::Extract(operands[0], *LLVMGetIndices(raw))
+                }
+                LLVMInsertValue if LLVMGetNumIndices(raw) == 1 => {
+                    Kind::Insert(operands[0], *LLVMGetIndices(raw), operands[1])
+                }
                 LLVMLoad | LLVMStore if ordered() => Kind::Ordered,
                 LLVMFence | LLVMAtomicRMW | LLVMAtomicCmpXchg => Kind::Ordered,
                 LLVMLoad => Kind::Load(operands[0]),
@@ -202,9 +216,17 @@ impl<'m> Analyses<'m> {
             (word, &[operand, _]) if ELEMENTWISE_WITH_FLAG.contains(&word) => {
                 Kind::Apply(Operator::Intrinsic(intrinsic), 0, vec![operand])
             }
-            ("memset" | "memcpy", &[.., volatile]) if !is_plain(volatile) => Kind::Ordered,
+            ("memset" | "memcpy" | "memmove", &[.., volatile]) if !is_plain(volatile) => {
+                Kind::Ordered
+            }
             ("memset", &[pointer, byte, length, _]) => Kind::Fill { pointer, byte, length },
-            ("memcpy", &[to, from, length, _]) => Kind::Copy { to, from, length },
+            ("memcpy" | "memmove", &[to, from, length, _]) => Kind::Copy { to, from, length },
+            ("is.fpclass", &[number, mask]) if let Kind::Constant(mask) = self.kind(mask) => {
+                Kind::IsClass(number, mask)
+            }
+            ("powi", &[number, power]) if let Kind::Constant(power) = self.kind(power) => {
+                Kind::Power(number, power as i32)
+            }
             ("lifetime.start" | "lifetime.end", &[.., slot]) => Kind::Lifetime(slot),
             ("assume" | "experimental.noalias.scope.decl" | "prefetch" | "donothing", _) => {
                 Kind::Hint

@@ -126,7 +126,8 @@ pub const ELEMENTWISE: &[&str] = &[
 ];
 
 /// Conversions, whose operand has a type of its own.
-pub const CONVERSIONS: &[&str] = &["fptosi.sat", "fptoui.sat"];
+pub const CONVERSIONS: &[&str] =
+    &["fptosi.sat", "fptoui.sat", "lrint", "llrint", "lround", "llround"];
 
 /// Element-wise, with a last operand that only says whether an edge case is poison.
 pub const ELEMENTWISE_WITH_FLAG: &[&str] = &["abs", "ctlz", "cttz"];

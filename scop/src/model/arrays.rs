@@ -245,7 +245,7 @@ fn leading(index: &Index) -> (Option<&Monomial>, i64) {
 }
 
 /// The affine multiple of a stride in a polynomial. Constant strides round to the nearest.
-pub fn divide(value: &Index, stride: &Index, is_unit: bool) -> Index {
+pub(super) fn divide(value: &Index, stride: &Index, is_unit: bool) -> Index {
     let (monomial, factor) = leading(stride);
     let Some(monomial) = monomial else {
         let linear = value.terms().iter().filter(|term| term.0.len() == 1).cloned();

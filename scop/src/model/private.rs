@@ -150,15 +150,12 @@ fn last_footprints(
         let at_end = |d: usize| {
             let own = outer.filter(|member| member.uses(Var::Iter(d)));
             let is_box = !own.mentions(&|var| var.is_iter() && var != Var::Iter(d));
-            Some(
-                own.and(Cond::equal(
-                    Var::Iter(d),
-                    solver
-                        .range(&[(&Index::iter(d), &own)], &scop.context, &Var::is_param)
-                        .filter(|_| is_box)?
-                        .1,
-                )),
-            )
+            let (_, last) =
+                solver.range(&[(&Index::iter(d), &own)], &scop.context, &Var::is_param)?;
+            // With gaps between the iterations that write, the bound may lie in one.
+            let is_reached =
+                solver.implies(&scop.context.and(&own), &own.replace(Var::Iter(d), &last));
+            (is_box && is_reached).then(|| own.and(Cond::equal(Var::Iter(d), last)))
         };
         let end = Cond::all((0..depth).map(at_end).collect::<Option<Vec<_>>>()?);
         let named = writer

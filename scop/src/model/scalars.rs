@@ -18,7 +18,8 @@ impl Builder<'_, '_, '_> {
             let (cell, value) = self.writes[n];
             let place = self.place(cell);
             if self.holds(value, &self.accesses[&cell], place) {
-                self.writes.remove(n);
+                // It is redundant only if no other array covers the cell, so the guard must see it.
+                self.reads.push(self.writes.remove(n).0);
             }
         }
     }

@@ -3,6 +3,8 @@
 use super::loops::Carried;
 use super::*;
 
+const REACHED: &str = "counters reach their bounds without wrapping around";
+
 /// One way out of one copy of a loop body.
 pub(super) struct Exit<'m> {
     edge: Edge<'m>,
@@ -14,8 +16,8 @@ pub(super) struct Exit<'m> {
 impl<'m> Walker<'_, '_, 'm> {
     /// Rewrites the condition for leaving the current loop so that, once true, it stays true.
     pub(super) fn exit_condition(&mut self, condition: &Cond, branch: Value<'m>) -> Cond {
-        let understood = condition.is_affine() && self.is_unconditional();
-        let exit = if understood { self.monotone(condition, false) } else { None };
+        let exit = if self.is_unconditional() { self.monotone(condition, false) } else { None };
+        let exit = exit.filter(Cond::is_affine);
         let frame = self.frames.last_mut().expect("a loop is open");
         let exit = exit.unwrap_or_else(|| {
             frame.bad_exit = Some(branch);
@@ -27,7 +29,6 @@ impl<'m> Walker<'_, '_, 'm> {
 
     /// Comparisons that the counter does not move towards are assumed to be `neutral`.
     fn monotone(&mut self, condition: &Cond, neutral: bool) -> Option<Cond> {
-        const CLAIM: &str = "counters reach their bounds without wrapping around";
         let counter = Var::Iter(self.frames.len() - 1);
         let frame = self.frames.last()?;
         let (copies, copy, first) =
@@ -48,8 +49,16 @@ impl<'m> Walker<'_, '_, 'm> {
             {
                 self.monotone(&condition.without_cases(), neutral)
             }
-            Cond::NonNegative(index) if index.slope(counter)?.as_constant()? > 0 => {
-                Some(condition.clone())
+            Cond::NonNegative(index) if is_positive(&index.slope(counter)?) => {
+                match index.slope(counter)?.as_constant() {
+                    Some(_) => Some(condition.clone()),
+                    None => self.count_steps(index, &first, false),
+                }
+            }
+            Cond::Zero(index) if index.slope(counter)?.as_constant().is_none() => {
+                let rising =
+                    if is_positive(&index.slope(counter)?) { index.clone() } else { -index };
+                (copies == 1 && !neutral).then(|| self.count_steps(&rising, &first, true))?
             }
             Cond::Zero(index) if index.slope(counter)?.as_constant()? != 0 => {
                 let slope = index.slope(counter)?.as_constant()?;
@@ -58,14 +67,30 @@ impl<'m> Walker<'_, '_, 'm> {
                     return None;
                 }
                 let start = index.replace(counter, &first) - copy * step;
-                self.demand(Cond::le(&start, 0).and(Cond::zero(start.rem_floor(step))), CLAIM);
+                self.demand(Cond::le(&start, 0).and(Cond::zero(start.rem_floor(step))), REACHED);
                 Some(Cond::non_negative(index))
             }
             _ => {
-                self.demand(if neutral { condition.clone() } else { condition.negated() }, CLAIM);
+                self.demand(if neutral { condition.clone() } else { condition.negated() }, REACHED);
                 Some(neutral.into())
             }
         }
+    }
+
+    /// When a distance that closes by a parameter in each iteration reaches zero. The number of
+    /// steps becomes a parameter too. If `lands`, the last step must end at zero.
+    fn count_steps(&mut self, distance: &Index, first: &Index, lands: bool) -> Option<Cond> {
+        let counter = Var::Iter(self.frames.len() - 1);
+        let step = distance.slope(counter)?;
+        let gap = -self.invariants.expand(distance).replace(counter, first);
+        if !step.is_invariant() || !gap.is_invariant() {
+            return None;
+        }
+        let steps = self.invariants.quotient(&(&gap + &step - 1), &step);
+        let beyond = if lands { Index::default() } else { &step - 1 };
+        let ends = Cond::within(&(&steps * &step - gap), 0, beyond);
+        self.demand(Cond::le(1, step).and(Cond::le(0, &steps)).and(ends), REACHED);
+        Some(Cond::le(first + steps, counter))
     }
 
     /// Notes the values that leave the loop by an edge, at the end of a copy of the body.
@@ -83,11 +108,12 @@ impl<'m> Walker<'_, '_, 'm> {
         let outside = |user: &Value<'m>| user.block().is_some_and(|block| !cfg.contains(id, block));
         let mut values = Vec::new();
         for value in blocks.flat_map(|block| block.instructions()) {
-            let Some(symbol) =
-                self.symbols.get(&value).filter(|_| value.users().iter().any(outside))
-            else {
+            if !value.users().iter().any(outside) {
                 continue;
-            };
+            }
+            // The fields of an aggregate are not followed out of a loop.
+            self.scalar(value)?;
+            let Some(symbol) = self.symbols.get(&value) else { continue };
             let holds = |carried: &&Carried<'m>| {
                 let held = if at_latch { carried.next.as_ref() } else { Some(&carried.current) };
                 held.is_some_and(|held| held.term == symbol.term)
@@ -171,7 +197,8 @@ impl<'m> Walker<'_, '_, 'm> {
     /// The value that a symbol had when the loop was left at `place`.
     fn last_value(&mut self, symbol: &Symbol, place: Place, last: &Index) -> Symbol {
         let (counter, ty) = (Var::Iter(self.frames.len()), self.trace.terms[symbol.term].ty);
-        let view = symbol.view.as_ref().map(|view| view.map(&|index| index.replace(counter, last)));
+        let view = symbol.view.as_ref().filter(|view| !matches!(view, View::Either(..)));
+        let view = view.map(|view| view.map(&|index| index.replace(counter, last)));
         let owed = symbol.owed.replace(counter, last);
         let is_outer = self.fixed(symbol.term).is_some()
             || self.trace.depth(self.trace.terms[symbol.term].place) <= self.frames.len();
@@ -189,6 +216,12 @@ impl<'m> Walker<'_, '_, 'm> {
         };
         Symbol { term, view, owed }
     }
+}
+
+/// Whether a slope is positive for large sizes.
+fn is_positive(slope: &Index) -> bool {
+    let mut highest = slope.terms().iter().filter(|term| term.0.len() == slope.degree());
+    slope.as_constant().map_or_else(|| highest.any(|term| term.1 > 0), |slope| slope > 0)
 }
 
 /// The least value of the counter at which a monotone condition holds.

@@ -32,7 +32,7 @@ impl<'m> Walker<'_, '_, 'm> {
             (Kind::Constant(bits), Some(ty)) => Some(sign_extend(bits as i64, ty.bits())),
             _ => None,
         };
-        let step = phi.incoming().into_iter().find_map(|(_, next)| match kind(next) {
+        let step = self.incoming(phi).into_iter().find_map(|(_, next)| match kind(next) {
             Kind::Apply(Operator::Add, _, args) if args[0] == phi => {
                 Some((constant(args[1]).unwrap_or(1), next.is_signed_exact()))
             }
@@ -59,7 +59,10 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             (Guess::Step(step), View::Int { index, exact }) => View::Int {
                 index: index + step * elapsed,
-                exact: exact && (step.is_zero() || self.constant_step(carried.phi).1),
+                // A step that is not constant may be right only modulo the width.
+                exact: exact
+                    && (step.is_zero()
+                        || step.as_constant().is_some() && self.constant_step(carried.phi).1),
             },
             (Guess::Step(step), View::Pointer(root, offset)) => {
                 View::Pointer(root, offset + step * elapsed)
@@ -142,6 +145,22 @@ impl<'m> Walker<'_, '_, 'm> {
         start.unwrap_or(Cond::FALSE)
     }
 
+    /// Whether a phi's next value is computed from its current one.
+    fn feeds_itself(&self, phi: Value<'m>) -> bool {
+        let (cfg, id) = (self.source.cfg, self.frames.last().expect("a loop is open").id);
+        let mut pending: Vec<_> = self.incoming(phi).into_iter().map(|entry| entry.1).collect();
+        let mut seen = FxHashSet::default();
+        while let Some(value) = pending.pop() {
+            let Some(block) = value.block().filter(|&block| cfg.contains(id, block)) else {
+                continue;
+            };
+            if seen.insert(value) && !(value.is_phi() && block == cfg.loops[id].header) {
+                pending.extend(value.operands());
+            }
+        }
+        seen.contains(&phi)
+    }
+
     /// A guess that would explain the value at the end of an iteration.
     pub(super) fn better_guess(&self, carried: &Carried<'m>, staying: &Cond) -> Option<Guess> {
         let counter = Var::Iter(self.frames.len() - 1);
@@ -157,7 +176,7 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             _ => None,
         };
-        let advances = self.trace.depends(next.term, carried.current.term);
+        let advances = self.feeds_itself(carried.phi);
         if let (Some(step), View::Int { index: now, .. }) = (&step, &now)
             && let [(atoms, 1)] = step.terms()
             && let Some((condition, one, none)) = atoms[0].cases()
@@ -174,7 +193,7 @@ impl<'m> Walker<'_, '_, 'm> {
             || matches!(view, View::Int { .. }) && self.fixed(next.term).is_none();
         let delays = !advances
             && moves
-            && !matches!(view, View::Indirect(..))
+            && !matches!(view, View::Indirect(..) | View::Either(..))
             && !self.starts_right(&formula, &carried.first).is_false();
         let is_plain = |step: &Index| {
             !step.uses(counter)

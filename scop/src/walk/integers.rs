@@ -117,6 +117,9 @@ impl<'m> Walker<'_, '_, 'm> {
             Operator::Shl => return Some((a * power?, false)),
             Operator::Trunc => return Some((a.clone(), false)),
             Operator::Xor if constant == Some(-1) => return Some((-a - 1, false)),
+            Operator::Xor if constant == Some(1) && !fixed && a.is_affine() => {
+                return Some((a + 1 - a.rem_floor(2) * 2, false));
+            }
             Operator::SExt => signed(args[0], bits, owed)?,
             // A counter that starts at `-radius` is widened like this if only its low half is used.
             Operator::ZExt
@@ -155,8 +158,8 @@ impl<'m> Walker<'_, '_, 'm> {
                     }
                     _ if fixed => return None,
                     // The length of a chunk, which is short only if the last one is.
-                    "smin" | "umin"
-                        if a.is_invariant() != b.is_invariant() && !(&a + &b).is_affine() =>
+                    "umin"
+                        if is_rest(&a) && b.is_invariant() || is_rest(&b) && a.is_invariant() =>
                     {
                         let (size, rest) = if a.is_invariant() { (a, b) } else { (b, a) };
                         *owed = owed.and(Cond::le(&size, rest));
@@ -333,6 +336,7 @@ impl<'m> Walker<'_, '_, 'm> {
             Some(View::Pointer(root, offset)) if !indirect => {
                 Some(View::Pointer(root.clone(), offset + &known))
             }
+            Some(either @ View::Either(..)) if !indirect => Some(either.advanced(&known)),
             Some(View::Pointer(Root::Fixed(root), offset)) => {
                 Some(View::Indirect(*root, widen((offset, offset))))
             }
@@ -363,6 +367,12 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => None,
         }
     }
+}
+
+/// Whether a length shrinks by a size in each iteration.
+fn is_rest(length: &Index) -> bool {
+    let varying = length.part(Var::is_iter);
+    !varying.is_affine() && varying.terms().iter().all(|term| term.1 < 0)
 }
 
 /// The signed value of an integer.

@@ -10,7 +10,7 @@ use polynest_llvm::Block;
 
 /// The periods of buffer swaps that are tried, each by unrolling the loop as often.
 const PERIODS: [i64; 5] = [1, 2, 3, 4, 6];
-const MAX_GUESSES: usize = 3;
+const MAX_GUESSES: usize = 5;
 
 pub(super) struct Frame<'m> {
     pub id: LoopId,
@@ -47,7 +47,7 @@ impl<'m> Walker<'_, '_, 'm> {
             return Err(Reason::ControlFlow.at(header.terminator()).into());
         }
         let mut firsts = Vec::new();
-        for phi in header.phis() {
+        for phi in self.phis(header) {
             firsts.push((phi, self.join_phi(phi, incoming)?));
         }
         let (scope, events, stored) =
@@ -99,10 +99,7 @@ impl<'m> Walker<'_, '_, 'm> {
         let how = if counts && !self.facts.carried.contains(&phi) {
             self.commit(first);
             let guess = self.first_guess(phi, copies);
-            self.demand(
-                self.starts_right(&guess, first),
-                "sizes and subscripts do not wrap around or change",
-            );
+            self.demand(self.starts_right(&guess, first), NO_WRAP);
             Err(guess)
         } else {
             let root = self.trace.new_temporary(self.frames.len());
@@ -247,8 +244,10 @@ impl<'m> Walker<'_, '_, 'm> {
                     improved = true;
                 }
                 // Its old value moved to another phi or cell, and will come back.
-                None if matches!(next.view, Some(View::Pointer(..)))
-                    && self.fixed(next.term).is_some() =>
+                None if self.fixed(next.term).is_some()
+                    && (matches!(next.view, Some(View::Pointer(..)))
+                        || self.trace.terms[next.term].ty == Scalar::INDEX
+                            && phis.iter().any(|other| other.first.term == next.term)) =>
                 {
                     swaps.push(Ok(carried.phi))
                 }
@@ -307,6 +306,19 @@ impl<'m> Walker<'_, '_, 'm> {
         }
         phis.iter().for_each(|carried| _ = self.facts.carried.remove(&carried.phi));
         Err(Stop::Restart)
+    }
+
+    /// Unrolls a loop by two if an address follows only its parity, as in `u[t % 2][i]`.
+    pub(super) fn unroll_to_fix_parity(&mut self, offset: &Index) {
+        for (depth, frame) in self.frames.iter().enumerate().rev().skip(1) {
+            let counter = Var::Iter(depth);
+            if frame.copies == 1
+                && offset.uses(counter)
+                && !offset.replace(counter, &(Index::from(counter) * 2)).uses(counter)
+            {
+                self.facts.unrolled.entry(frame.id).or_insert(2);
+            }
+        }
     }
 
     /// Unrolls a loop by two if that decides a choice between pointers, as in `t % 2 ? a : b`.

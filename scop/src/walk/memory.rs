@@ -1,4 +1,4 @@
-//! Loads and stores: array cells, invariant loads, row pointers, and `memset` and `memcpy`.
+//! Loads and stores: array cells, invariant loads, and row pointers.
 
 use super::*;
 use polynest_llvm::Kind;
@@ -11,7 +11,13 @@ impl<'m> Walker<'_, '_, 'm> {
             Some(View::Indirect(root, range)) => {
                 return self.indirect_load(pointer, root, range, ty, at);
             }
-            _ => return Err(Reason::ReadAddress("memory".into()).at(at).into()),
+            Some(View::Either(condition, sides)) => {
+                let load = |walker: &mut Self, side: &Symbol| walker.load(side, ty, at);
+                let [then, otherwise] = self.on_each_side(pointer, (condition, &sides), load)?;
+                let args = [Symbol::plain(condition), then, otherwise];
+                return Ok(self.apply(Operator::Select, 0, &args, ty, false));
+            }
+            _ => return Err(Reason::Pointer.at(at).into()),
         };
         self.check_type(ty, at)?;
         let Root::Fixed(base) = root else {
@@ -33,6 +39,15 @@ impl<'m> Walker<'_, '_, 'm> {
         {
             self.facts.changing.extend([slot.clone(), twin]);
         }
+        // A swapped cell shares its array with what is written at other than constant offsets, so
+        // the guard would not tell the two apart.
+        let is_shared = || {
+            self.facts.written.iter().any(|entry| entry.0 == base)
+                || self.facts.changing.iter().any(|s| s.0 == base && s.1.as_constant().is_none())
+        };
+        if self.facts.swapped.contains(&slot) && is_shared() {
+            self.facts.changing.insert(slot.clone());
+        }
         let stable =
             !self.facts.written.contains(&(base, ty)) && !self.facts.changing.contains(&slot);
         if let Some(stored) = self.stored.get(&slot).filter(|_| stable) {
@@ -49,7 +64,12 @@ impl<'m> Walker<'_, '_, 'm> {
                 &offset + ty.bytes(),
             ));
             let symbol = self.invariant(value);
-            return Ok(self.identify(slot, symbol));
+            let symbol = self.identify(slot.clone(), symbol);
+            // What is stored back is compared with the view, so the view must be the loaded value.
+            if self.facts.swapped.contains(&slot) {
+                self.commit(&symbol);
+            }
+            return Ok(symbol);
         }
         if !offset.is_invariant() {
             self.note_layout(&root, &offset, ty);
@@ -79,13 +99,16 @@ impl<'m> Walker<'_, '_, 'm> {
     ) -> Walk<'m, Symbol> {
         let written = self.facts.written.iter().any(|entry| entry.0 == root)
             || self.facts.changing.iter().chain(self.stored.keys()).any(|slot| slot.0 == root);
-        let exclusive = self.invariants.input_value(root).is_some_and(Value::is_exclusive);
+        let immutable = self.invariants.input_value(root).is_some_and(Value::is_immutable);
         match range {
-            _ if exclusive && !written => {}
+            _ if immutable => {}
             Some((first, last)) if !written => {
                 self.trace.events.push(Event::Frozen(self.place, root, first, last + ty.bytes()));
             }
-            _ => return Err(Reason::ReadAddress(self.describe(root)).at(at).into()),
+            _ => {
+                let reason = Reason::ReadAddress(self.describe(root));
+                return Err(self.unless_carried(pointer, reason).at(at).into());
+            }
         }
         self.facts.indirect.insert(root);
         Ok(Symbol::plain(self.define(Term::Peek(pointer.term), ty)))
@@ -201,9 +224,15 @@ impl<'m> Walker<'_, '_, 'm> {
         let (root, offset) = match pointer.view.clone() {
             Some(View::Pointer(root, offset)) => (root, offset),
             Some(View::Indirect(root, _)) => {
-                return Err(Reason::WriteAddress(self.describe(root)).at(at).into());
+                let reason = Reason::WriteAddress(self.describe(root));
+                return Err(self.unless_carried(pointer, reason).at(at).into());
             }
-            _ => return Err(Reason::WriteAddress("memory".into()).at(at).into()),
+            Some(View::Either(condition, sides)) => {
+                let store =
+                    |walker: &mut Self, side: &Symbol| walker.store(side, value.clone(), at);
+                return self.on_each_side(pointer, (condition, &sides), store).map(drop);
+            }
+            _ => return Err(Reason::Pointer.at(at).into()),
         };
         self.commit(pointer);
         match root {
@@ -217,6 +246,7 @@ impl<'m> Walker<'_, '_, 'm> {
                     && self.fixed(value.term).is_some();
                 if swap
                     && self.frames.len() <= 1
+                    && self.nest.loops.len() == 1
                     && self.is_unconditional()
                     && offset.as_constant().is_some()
                 {
@@ -241,109 +271,35 @@ impl<'m> Walker<'_, '_, 'm> {
         Ok(())
     }
 
-    /// `memcpy` from a pointer, or `memset` with a byte, as a loop over elements.
-    pub(super) fn block_write(
-        &mut self,
-        at: Value<'m>,
-        to: Value<'m>,
-        from: Result<Value<'m>, Value<'m>>,
-        length: Value<'m>,
-    ) -> Walk<'m, ()> {
-        let (to, length) = (self.symbol(to)?, self.symbol(length)?);
-        let source = self.symbol(from.unwrap_or_else(|byte| byte))?;
-        let mut owed = length.owed.clone();
-        let bits = self.trace.terms[length.term].ty.bits();
-        let bytes = length.view.as_ref().and_then(|view| integers::signed(view, bits, &mut owed));
-        let bytes = bytes.ok_or(Reason::BlockSize.at(at))?;
-        let widest = gcd(gcd(bytes.content(), bytes.constant()), 8);
-        let known = [&to, &source].into_iter().find_map(|pointer| match &pointer.view {
-            Some(View::Pointer(root, _)) => self.facts.elements.get(&table_of(root)).copied(),
-            _ => None,
-        });
-        let ty = known.unwrap_or(Scalar::Int(8 * widest as u32));
-        // A whole matrix is filled row by row, as the other statements see it.
-        let stride = [&to, &source].into_iter().find_map(|pointer| match &pointer.view {
-            Some(View::Pointer(root, _)) => self.facts.strides.get(root),
-            _ => None,
-        });
-        let rows =
-            stride.map(|stride| (crate::model::divide(&bytes, stride, false), stride.clone()));
-        let rows =
-            rows.filter(|(rows, stride)| rows * stride == bytes && rows.as_constant() != Some(1));
-        let bytes = self.invariants.linearize(rows.as_ref().map_or(&bytes, |rows| &rows.1));
-        let count = bytes.div_floor(ty.bytes());
-        if !count.is_affine() {
-            return Err(Reason::BlockSize.at(at).into());
-        }
-        self.demand(
-            owed.and(Cond::equal(&count * ty.bytes(), &bytes)),
-            "whole elements are filled or copied",
-        );
-        // Starting the counter at the destination's column keeps subscripts simple.
-        let first = match &to.view {
-            Some(View::Pointer(_, offset)) => {
-                let outer = (0..self.frames.len())
-                    .filter(|&d| offset.slope(Var::Iter(d)) == Some(ty.bytes().into()));
-                outer.map(Index::iter).sum()
-            }
-            _ => Index::default(),
-        };
-        let (outer, mut step) = (self.place.scope, Index::default());
-        if let Some((rows, stride)) = rows {
-            step = self.implicit_loop(Index::default(), rows) * stride;
-        }
-        let step = step + (self.implicit_loop(first.clone(), count) - first) * ty.bytes();
-        let advance = |pointer: &Symbol| match &pointer.view {
-            Some(View::Pointer(root, offset)) => Symbol {
-                view: Some(View::Pointer(root.clone(), offset + &step)),
-                ..pointer.clone()
-            },
-            _ => Symbol::plain(pointer.term),
-        };
-        // The guessed type must not pass for the array's own.
-        let elements = self.facts.elements.clone();
-        let value = match (from, &source.view) {
-            (Ok(_), _) => self.load(&advance(&source), ty, at)?,
-            (_, Some(View::Int { index, .. })) if index.as_constant().is_some() => {
-                self.constant(u64::from_ne_bytes([index.constant() as u8; 8]), ty)
-            }
-            _ => return Err(Reason::BlockSize.at(at).into()),
-        };
-        self.store(&advance(&to), value, at)?;
-        if known.is_none() {
-            self.facts.elements = elements;
-        }
-        self.place.scope = outer;
-        Ok(())
-    }
-
-    /// Enters a loop that the IR does not spell out, and returns its counter.
-    fn implicit_loop(&mut self, first: Index, count: Index) -> Index {
-        let (entry, last) = (self.tick(), &first + count - 1);
-        let counter = Index::iter(self.trace.depth(entry));
-        self.trace.loops.push(crate::trace::Loop {
-            entry,
-            bounds: Cond::within(&counter, &first, &last),
-            first,
-            last,
-        });
-        let within = Some(self.trace.loops.len() - 1);
-        self.trace.scopes.push(Scope { within, affine: Cond::TRUE, data: self.trace.data(entry) });
-        self.place.scope = self.trace.scopes.len() - 1;
-        counter
-    }
-
-    /// Remembers an array's element type and row length, for fills and copies.
+    /// Remembers an array's element type, for fills and copies.
     fn note_layout(&mut self, root: &Root, offset: &Index, ty: Scalar) {
-        let slopes = (0..self.frames.len()).filter_map(|depth| offset.slope(Var::Iter(depth)));
-        let is_row = |slope: &Index| {
-            slope.degree() == 1 && slope.terms().iter().all(|term| term.1 > 0)
-                || slope.as_constant() > Some(16 * ty.bytes())
-        };
-        if let Some(stride) = slopes.filter(is_row).next_back() {
-            self.facts.strides.entry(root.clone()).or_insert(stride);
-        }
         self.facts.elements.entry(table_of(root)).or_insert(ty);
+        self.unroll_to_fix_parity(offset);
+    }
+
+    /// Accesses memory through each of two pointers, where a condition on data picks that one.
+    fn on_each_side<T>(
+        &mut self,
+        pointer: &Symbol,
+        (condition, sides): (TermId, &[View; 2]),
+        mut access: impl FnMut(&mut Self, &Symbol) -> Walk<'m, T>,
+    ) -> Walk<'m, [T; 2]> {
+        let (scope, no) = (self.place.scope, self.constant(0, Scalar::BOOL));
+        let outer = self.trace.data(self.place).map(Symbol::plain);
+        let outer = outer.unwrap_or_else(|| self.constant(1, Scalar::BOOL));
+        let mut side = |n: usize| {
+            let mut args = [Symbol::plain(condition), no.clone(), no.clone()];
+            args[1 + n] = self.constant(1, Scalar::BOOL);
+            let own = self.apply(Operator::Select, 0, &args, Scalar::BOOL, false);
+            let args = [outer.clone(), own, no.clone()];
+            let data = Some(self.apply(Operator::Select, 0, &args, Scalar::BOOL, false).term);
+            self.trace.scopes.push(Scope { data, ..self.trace.scopes[scope].clone() });
+            self.place.scope = self.trace.scopes.len() - 1;
+            let found = access(self, &Symbol { view: Some(sides[n].clone()), ..pointer.clone() });
+            self.place.scope = scope;
+            found
+        };
+        Ok([side(0)?, side(1)?])
     }
 
     fn check_type(&self, ty: Scalar, at: Value<'m>) -> Walk<'m, ()> {
@@ -354,13 +310,24 @@ impl<'m> Walker<'_, '_, 'm> {
         }
     }
 
+    /// An address that no array's contents go into is not at fault for depending on data.
+    fn unless_carried(&self, pointer: &Symbol, reason: Reason) -> Reason {
+        let is_data = |term: TermId| match self.trace.terms[term].term {
+            Term::Load(cell) => !matches!(self.trace.cells[cell].root, Root::Temporary(..)),
+            Term::Peek(_) => true,
+            _ => false,
+        };
+        let terms = self.trace.reachable(pointer.term, |_| true);
+        if terms.into_iter().any(is_data) { reason } else { Reason::Pointer }
+    }
+
     fn describe(&self, pointer: ExprId) -> String {
         self.invariants.name(pointer).map_or("an array".into(), |name| format!("'{name}'"))
     }
 }
 
 /// The same for all rows of a table.
-fn table_of(root: &Root) -> Root {
+pub(super) fn table_of(root: &Root) -> Root {
     match root {
         Root::Row(table, _) => Root::Row(*table, Index::default()),
         _ => root.clone(),

@@ -4,8 +4,6 @@ use super::*;
 use polynest_llvm::Kind;
 use polynest_model::Predicate::Eq;
 
-/// LLVM's fast-math flag that allows fusing.
-const CONTRACT: u32 = 1 << 5;
 /// How far back arithmetic ahead of the nest is followed, to relate `n`, `n - 1` and `8 * n`.
 const MAX_LOOK_BACK: usize = 24;
 
@@ -98,7 +96,7 @@ impl<'m> Walker<'_, '_, 'm> {
         self.invariant(expr)
     }
 
-    /// Executes an instruction that is neither a phi nor a terminator.
+    /// Executes an instruction other than a terminator.
     pub(super) fn instruction(&mut self, value: Value<'m>) -> Walk<'m, ()> {
         self.fuel =
             self.fuel.checked_sub(1).ok_or(Reason::Limit("instructions", "max-instructions"))?;
@@ -131,7 +129,12 @@ impl<'m> Walker<'_, '_, 'm> {
                 self.trace.slots.push(slot);
                 return Ok(());
             }
-            Kind::Hint => return Ok(()),
+            Kind::Hint | Kind::Phi | Kind::Insert(..) => return Ok(()),
+            Kind::Extract(aggregate, field) => {
+                self.symbol(self.field(aggregate, field).ok_or(Reason::Type.at(value))?)?
+            }
+            Kind::IsClass(number, mask) => self.is_class(number, mask)?,
+            Kind::Power(number, exponent) => self.power(number, exponent)?,
             Kind::Call { name, arguments, pure, builtin } => {
                 self.call(value, name, &arguments, pure, builtin)?
             }
@@ -148,7 +151,7 @@ impl<'m> Walker<'_, '_, 'm> {
         Ok(())
     }
 
-    fn symbols_of(&mut self, values: &[Value<'m>]) -> Walk<'m, Vec<Symbol>> {
+    pub(super) fn symbols_of(&mut self, values: &[Value<'m>]) -> Walk<'m, Vec<Symbol>> {
         values.iter().map(|&value| self.symbol(value)).collect()
     }
 
@@ -161,6 +164,7 @@ impl<'m> Walker<'_, '_, 'm> {
         exact: bool,
     ) -> Symbol {
         let seen = self.view(&operator, args, ty, exact);
+        let either = (operator == Operator::Select && ty == Scalar::Pointer).then(|| either(args));
         let fixed: Option<Vec<_>> = args.iter().map(|arg| self.fixed(arg.term)).collect();
         let stays = matches!(operator, Operator::Library(..))
             || operator.has_effects() && self.trace.data(self.place).is_some();
@@ -177,7 +181,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 Symbol::plain(self.define(Term::Apply(operator, flags, args), ty))
             }
         };
-        match seen {
+        match seen.or(either.flatten().filter(|_| symbol.view.is_none())) {
             Some((view, owed)) => Symbol { term: symbol.term, view: Some(view), owed },
             None => symbol,
         }
@@ -193,80 +197,13 @@ impl<'m> Walker<'_, '_, 'm> {
     pub(super) fn equals(&mut self, a: Symbol, b: Symbol) -> Symbol {
         self.apply(Operator::ICmp(Eq), 0, &[a, b], Scalar::BOOL, false)
     }
-
-    /// The operands of a multiply-add, where the source lets the back end form one. Left to the
-    /// back end, the pairing would differ between a full tile and an edge.
-    fn fused(
-        &mut self,
-        operator: &Operator,
-        flags: u32,
-        operands: &[Value<'m>],
-    ) -> Walk<'m, Option<[Symbol; 3]>> {
-        if flags & CONTRACT == 0 || !matches!(operator, Operator::FAdd | Operator::FSub) {
-            return Ok(None);
-        }
-        for (side, &operand) in operands.iter().enumerate() {
-            let Kind::Apply(Operator::FMul, flags, factors) = self.source.analyses.kind(operand)
-            else {
-                continue;
-            };
-            let term = self.symbol(operand)?.term;
-            if flags & CONTRACT == 0
-                || operand.users().len() > 1
-                || !matches!(self.trace.terms[term].term, Term::Apply(..))
-            {
-                continue;
-            }
-            let mut args = [
-                self.symbol(factors[0])?,
-                self.symbol(factors[1])?,
-                self.symbol(operands[1 - side])?,
-            ];
-            if *operator == Operator::FSub {
-                let (negated, ty) = (if side == 0 { 2 } else { 0 }, self.scalar(operand)?);
-                args[negated] = self.apply(Operator::FNeg, 0, &args[negated..=negated], ty, false);
-            }
-            return Ok(Some(args));
-        }
-        Ok(None)
-    }
-
-    fn call(
-        &mut self,
-        call: Value<'m>,
-        name: String,
-        arguments: &[Value<'m>],
-        pure: bool,
-        builtin: bool,
-    ) -> Walk<'m, Symbol> {
-        let ty = call.ty().scalar().filter(|ty| ty.is_float());
-        let stem = if ty == Some(Scalar::Float) { name.strip_suffix('f') } else { Some(&name[..]) };
-        let known = builtin
-            && arguments.iter().all(|argument| argument.ty() == call.ty())
-            && self.source.analyses.has_library_function(self.nest.header().function(), &name);
-        let (Some(ty), Some(errors), true) = (ty, stem.and_then(errors_of), known) else {
-            return Err(Reason::Call(name).at(call).into());
-        };
-        let errno = match errors {
-            [_, _] if !pure => return Err(Reason::Errno.at(call).into()),
-            _ => errors.first().copied().filter(|_| !pure),
-        };
-        let args = self.symbols_of(arguments)?;
-        let symbol = self.apply(Operator::Library(name, errno), 0, &args, ty, false);
-        self.trace.events.extend(errno.map(|errno| Event::Call(symbol.term, errno)));
-        Ok(symbol)
-    }
 }
 
-/// What a function of libm may leave in `errno`. It has no other effect.
-fn errors_of(function: &str) -> Option<&'static [Errno]> {
-    Some(match function {
-        "sqrt" | "sin" | "cos" | "tan" | "asin" | "acos" | "acosh" | "fmod" => &[Errno::Domain],
-        "exp" | "exp2" | "exp10" | "expm1" | "sinh" | "cosh" | "tanh" | "atan" | "atan2"
-        | "asinh" | "hypot" | "erf" | "erfc" | "cbrt" | "fdim" => &[Errno::Range],
-        "log" | "log2" | "log10" | "log1p" | "pow" | "atanh" | "tgamma" => {
-            &[Errno::Domain, Errno::Range]
-        }
-        _ => return None,
-    })
+/// The view of a selection between two pointers.
+fn either(args: &[Symbol]) -> Option<(View, Cond)> {
+    let side = |n: usize| {
+        args[n].view.clone().filter(|view| matches!(view, View::Pointer(..) | View::Either(..)))
+    };
+    let view = View::Either(args[0].term, Box::new([side(1)?, side(2)?]));
+    Some((view, args[1].owed.and(&args[2].owed)))
 }

@@ -1,0 +1,140 @@
+//! Floating-point operations that the model spells otherwise than the IR: fused, expanded or called.
+
+use super::*;
+use polynest_llvm::Kind;
+use polynest_model::Predicate::Ult;
+
+/// LLVM's fast-math flag that allows fusing.
+const CONTRACT: u32 = 1 << 5;
+
+impl<'m> Walker<'_, '_, 'm> {
+    /// Multiplies in the order of the back end and of its run-time library: by repeated squaring.
+    pub(super) fn power(&mut self, number: Value<'m>, exponent: i32) -> Walk<'m, Symbol> {
+        let (ty, mut square) = (self.scalar(number)?, self.symbol(number)?);
+        let one = if ty == Scalar::Float { 1f32.to_bits().into() } else { 1f64.to_bits() };
+        let (one, mut product) = (self.constant(one, ty), None);
+        for bit in 0..u32::BITS - exponent.unsigned_abs().leading_zeros() {
+            if exponent.unsigned_abs() >> bit & 1 == 1 {
+                product = Some(match product {
+                    Some(rest) => self.apply(Operator::FMul, 0, &[rest, square.clone()], ty, false),
+                    None => square.clone(),
+                });
+            }
+            square = self.apply(Operator::FMul, 0, &[square.clone(), square], ty, false);
+        }
+        Ok(match product {
+            Some(product) if exponent < 0 => {
+                self.apply(Operator::FDiv, 0, &[one, product], ty, false)
+            }
+            _ => product.unwrap_or(one),
+        })
+    }
+
+    /// Each class of numbers is a range of bit patterns.
+    pub(super) fn is_class(&mut self, number: Value<'m>, mask: u64) -> Walk<'m, Symbol> {
+        let (ty, number) = (self.scalar(number)?, self.symbol(number)?);
+        let (integer, sign) = (Scalar::Int(ty.bits()), 1u64 << (ty.bits() - 1));
+        let normal = if ty == Scalar::Float { 1 << 23 } else { 1 << 52 };
+        let (infinite, quiet) = (sign - normal, sign - normal / 2);
+        // Where each starts, and its bits in the mask with and without a sign.
+        let classes = [
+            (0, 5, 6),
+            (1, 4, 7),
+            (normal, 3, 8),
+            (infinite, 2, 9),
+            (infinite + 1, 0, 0),
+            (quiet, 1, 1),
+        ];
+        let bits = self.apply(Operator::BitCast, 0, &[number], integer, false);
+        let mut any = self.constant(0, Scalar::BOOL);
+        for (n, &(start, negative, positive)) in classes.iter().enumerate() {
+            let length = classes.get(n + 1).map_or(sign, |next| next.0) - start;
+            for (class, start) in [(negative, start | sign), (positive, start)] {
+                if mask >> class & 1 == 1 {
+                    let args = [bits.clone(), self.constant(start, integer)];
+                    let offset = self.apply(Operator::Sub, 0, &args, integer, false);
+                    let args = [Symbol::plain(offset.term), self.constant(length, integer)];
+                    let inside = self.apply(Operator::ICmp(Ult), 0, &args, Scalar::BOOL, false);
+                    any = self.apply(Operator::Or, 0, &[any, inside], Scalar::BOOL, false);
+                }
+            }
+        }
+        Ok(Symbol::plain(any.term))
+    }
+
+    /// The operands of a multiply-add, where the source lets the back end form one. Left to the
+    /// back end, the pairing would differ between a full tile and an edge.
+    pub(super) fn fused(
+        &mut self,
+        operator: &Operator,
+        flags: u32,
+        operands: &[Value<'m>],
+    ) -> Walk<'m, Option<[Symbol; 3]>> {
+        if flags & CONTRACT == 0 || !matches!(operator, Operator::FAdd | Operator::FSub) {
+            return Ok(None);
+        }
+        for (side, &operand) in operands.iter().enumerate() {
+            let Kind::Apply(Operator::FMul, flags, factors) = self.source.analyses.kind(operand)
+            else {
+                continue;
+            };
+            let term = self.symbol(operand)?.term;
+            if flags & CONTRACT == 0
+                || operand.users().len() > 1
+                || !matches!(self.trace.terms[term].term, Term::Apply(..))
+            {
+                continue;
+            }
+            let mut args = [
+                self.symbol(factors[0])?,
+                self.symbol(factors[1])?,
+                self.symbol(operands[1 - side])?,
+            ];
+            if *operator == Operator::FSub {
+                let (negated, ty) = (if side == 0 { 2 } else { 0 }, self.scalar(operand)?);
+                args[negated] = self.apply(Operator::FNeg, 0, &args[negated..=negated], ty, false);
+            }
+            return Ok(Some(args));
+        }
+        Ok(None)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        call: Value<'m>,
+        name: String,
+        arguments: &[Value<'m>],
+        pure: bool,
+        builtin: bool,
+    ) -> Walk<'m, Symbol> {
+        let ty = call.ty().scalar().filter(|ty| ty.is_float());
+        let stem = if ty == Some(Scalar::Float) { name.strip_suffix('f') } else { Some(&name[..]) };
+        let known = builtin
+            && arguments.iter().all(|argument| argument.ty() == call.ty())
+            && self.source.analyses.has_library_function(self.nest.header().function(), &name);
+        let (Some(ty), Some(errors), true) = (ty, stem.and_then(errors_of), known) else {
+            return Err(Reason::Call(name).at(call).into());
+        };
+        let errno = match errors {
+            [_, _] if !pure => return Err(Reason::Errno.at(call).into()),
+            _ => errors.first().copied().filter(|_| !pure),
+        };
+        let args = self.symbols_of(arguments)?;
+        let symbol = self.apply(Operator::Library(name, errno), 0, &args, ty, false);
+        self.trace.events.extend(errno.map(|errno| Event::Call(symbol.term, errno)));
+        Ok(symbol)
+    }
+}
+
+/// What a function of libm may leave in `errno`. It has no other effect.
+fn errors_of(function: &str) -> Option<&'static [Errno]> {
+    Some(match function {
+        "sqrt" | "sin" | "cos" | "tan" | "asin" | "acos" | "acosh" | "fmod" => &[Errno::Domain],
+        "exp" | "exp2" | "exp10" | "expm1" | "sinh" | "cosh" | "tanh" | "atan" | "atan2"
+        | "asinh" | "hypot" | "erf" | "erfc" | "cbrt" | "fdim" => &[Errno::Range],
+        "log" | "log2" | "log10" | "log1p" | "pow" | "atanh" | "tgamma" => {
+            &[Errno::Domain, Errno::Range]
+        }
+        _ => return None,
+    })
+}
