@@ -62,6 +62,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         (worker.vars, worker.invariants, worker.buffers, worker.results) =
             (vars, invariants, buffers, results);
         (worker.grids, worker.scopes) = (self.grids.clone(), self.scopes.clone());
+        worker.tile.filling = self.tile.filling;
         worker.share_of(inner, first, last);
         worker.b.ret(None);
         self.functions.push(function);
@@ -104,29 +105,28 @@ impl<'a, 'm> Emitter<'a, 'm> {
         let (step, one) = (self.b.int(inner.step), self.b.int(1));
         let count = self.op(Add, self.div_floor(self.op(Sub, last, first), inner.step), one);
         // Equal shares, or smaller chunks that threads take as they become free.
-        let shares = self.op(Mul, team, self.b.int(if self.job.dynamic { CHUNKS } else { 1 }));
-        let chunk = self.extreme(
+        let most = self.extreme(
             "smax",
-            self.op(SDiv, self.op(Sub, self.op(Add, count, shares), one), shares),
+            self.op(SDiv, self.op(Add, count, self.op(Sub, team, one)), team),
             one,
         );
-        let (dynamic, end) = (self.job.dynamic, self.op(Sub, count, one));
-        let take = |emitter: &Self| emitter.b.atomic_add(emitter.offset(block, NEXT), chunk);
-        self.repeat(
-            if dynamic { take(self) } else { self.op(Mul, thread, chunk) },
-            end,
-            |emitter, start| {
-                let stop = emitter.extreme(
-                    "smin",
-                    emitter.op(Add, start, emitter.op(Sub, chunk, one)),
-                    end,
-                );
-                emitter.count_up(start, stop, 1, |emitter, number| {
-                    emitter.bind(inner, emitter.op(Add, first, emitter.op(Mul, number, step)));
-                    emitter.node(&inner.body);
-                });
-                if dynamic { take(emitter) } else { count }
-            },
-        );
+        let each =
+            self.extreme("smin", most, self.b.int(if self.job.dynamic { CHUNKS } else { 1 }));
+        let shares = self.op(Mul, team, each);
+        let dynamic = self.job.dynamic;
+        let take = |emitter: &Self| emitter.b.atomic_add(emitter.offset(block, NEXT), one);
+        let tickets = self.op(Sub, shares, one);
+        self.repeat(if dynamic { take(self) } else { thread }, tickets, |e, ticket| {
+            // Consecutive tickets are far apart, so that threads do not write neighbouring cache lines.
+            let share =
+                e.op(Add, e.op(Mul, e.op(SRem, ticket, team), each), e.op(SDiv, ticket, team));
+            let boundary = |share| e.op(SDiv, e.op(Mul, share, count), shares);
+            let (start, stop) = (boundary(share), e.op(Sub, boundary(e.op(Add, share, one)), one));
+            e.count_up(start, stop, 1, |e, number| {
+                e.bind(inner, e.op(Add, first, e.op(Mul, number, step)));
+                e.node(&inner.body);
+            });
+            if dynamic { take(e) } else { shares }
+        });
     }
 }

@@ -40,8 +40,21 @@ impl Planner<'_> {
     ///         a[i][j] -= ..                interior: i and j beyond it, all parallel
     pub(crate) fn block_and_split(&self, work: &mut Work) -> Option<Planned> {
         let &block = BLOCKS.get(work.blocked)?;
-        let candidates: Vec<_> =
-            self.blocked_iterators(work).map(|(piece, var)| (piece.clone(), var)).collect();
+        // In a stencil the iterator picks no cell, and there is no pivot to split at.
+        let picks_cells = |(piece, var): &(&Piece, Var)| {
+            let is_updated = |access: &Access| {
+                !self.scop.is_temporary(access.array) && self.scop.is_written(access.array)
+            };
+            let users = work.pieces.iter().filter(|other| other.statement == piece.statement || matches!(var, Var::Iter(depth) if self.shared_depth(other.statement, piece.statement) > *depth));
+            users
+                .flat_map(|user| &self.accesses[user.statement])
+                .any(|access| is_updated(access) && access.mentions(&|v| v == *var))
+        };
+        let candidates: Vec<_> = self
+            .blocked_iterators(work)
+            .filter(picks_cells)
+            .map(|(piece, var)| (piece.clone(), var))
+            .collect();
         // A panel that has vectors to work on is fast enough as it is.
         let is_fine = || self.choose(work).is_some_and(|choice| choice.is_contiguous);
         if candidates.is_empty() || work.blocked > 0 && is_fine() {

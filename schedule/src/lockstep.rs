@@ -55,9 +55,11 @@ impl Planner<'_> {
             return None;
         }
         let writes = |piece: &Piece| self.cell(piece, self.accesses[piece.statement][0]) == cell;
+        // No other thread can see a temporary whose buffer is made here.
+        let is_private = work.homeless.contains(&cell.array)
+            || self.scop.is_temporary(cell.array) && !self.tuning.parallel;
         let is_sure = |piece: &Piece| {
-            self.scop.is_temporary(cell.array)
-                || writes(piece) && self.scop.statements[piece.statement].when.is_none()
+            is_private || writes(piece) && self.scop.statements[piece.statement].when.is_none()
         };
         let reads = |piece: &Piece| {
             let mut exprs = self

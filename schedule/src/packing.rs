@@ -12,6 +12,8 @@ use crate::work::{Lanes, Piece};
 
 /// Rows that must share a panel for copying it to pay.
 const MIN_ROWS: f64 = 32.0;
+/// A copy from memory takes as long as this many steps in a register tile.
+const COPY_EFFORT: f64 = 10.0;
 
 /// Where the tiles along one axis start, so that each tile's cells can be stored together.
 pub(crate) struct Grid<'g> {
@@ -204,7 +206,7 @@ impl Planner<'_> {
             edges: Vec::new(),
             homeless: Vec::new(),
             band: None,
-            may_thread: false,
+            effort: COPY_EFFORT,
             ..work.clone()
         };
         let fill =

@@ -5,8 +5,8 @@ use crate::axes::single_iterator;
 use crate::tree::Rest;
 use crate::work::Lanes;
 
-/// Rows of a wavefront that are in flight at once, enough to hide a division's latency.
-const WAVEFRONT_ROWS: i64 = 8;
+/// Rows of a wavefront that are in flight at once, for integers and for slower floating point.
+const WAVEFRONT_ROWS: [i64; 2] = [8, 12];
 /// Rows of a grid in one thread's share of a time tile.
 const THREAD_ROWS: i64 = 96;
 
@@ -18,15 +18,14 @@ impl Planner<'_> {
     ///         row(t, i)              for t in tile
     ///                                  row(t, f - skew * t)
     pub(crate) fn tile_time(&self, work: &mut Work) -> Option<Planned> {
-        let (main, time) =
+        let (main, iterator) =
             self.blocked_iterators(work).next().map(|(piece, var)| (piece.clone(), var))?;
         if work.reuse > 1.0 || work.blocked > 0 {
             return None;
         }
-        let mut space = self.band(work);
-        let time = space.remove(
-            space.iter().position(|axis| single_iterator(&axis[&main.statement]) == Some(time))?,
-        );
+        let is_time = |axis: &Axis| single_iterator(&axis[&main.statement]) == Some(iterator);
+        let time =
+            self.common_axes(work, &|axis| is_time(axis) && self.is_forward(work, axis)).pop()?;
         let step = self.refine(work, |piece| {
             vec![Cond::equal(&time[&piece.statement], Var::Loop(work.depth))]
         });
@@ -35,7 +34,12 @@ impl Planner<'_> {
             self.is_cold(&Work { runs: work.runs * work.extent(&time), ..group.clone() })
                 || self.choose(&group).is_some_and(|choice| choice.is_contiguous)
         };
-        if space.is_empty() || !self.components(&step).iter().all(vectorizes) {
+        if !self.components(&step).iter().all(vectorizes) {
+            return None;
+        }
+        let mut space = self.band(work);
+        space.retain(|axis| !is_time(axis));
+        if space.is_empty() {
             return None;
         }
         // The order of the array's subscripts decides which axis is which.
@@ -46,10 +50,7 @@ impl Planner<'_> {
                 .rposition(|s| s.mentions(&|var| var.is_iter() && axis[&main.statement].uses(var)))
         };
         space.sort_by_key(dimension);
-        let skew = space[0][&main.statement]
-            .coefficient(single_iterator(&time[&main.statement])?)
-            .abs()
-            .max(1);
+        let skew = space[0][&main.statement].coefficient(iterator).abs().max(1);
         let mut arrays: Vec<_> = work
             .heavy()
             .flat_map(|piece| &self.accesses[piece.statement])
@@ -168,7 +169,9 @@ impl Planner<'_> {
             rows.iter().map(|(id, row)| (*id, row * skew + &columns[id])).collect::<Axis>()
         };
         let skew = (0..4).find(|&skew| self.is_forward(work, &skewed(skew)))?;
-        let (front, count) = (skewed(skew + 1), self.tuning.rows.unwrap_or(WAVEFRONT_ROWS));
+        let is_float = self.scop.arrays[self.accesses[main.statement][0].array].element.is_float();
+        let (front, count) =
+            (skewed(skew + 1), self.tuning.rows.unwrap_or(WAVEFRONT_ROWS[usize::from(is_float)]));
         let shape = Shape { rows: count, ..Shape::SCALAR };
         let row =
             rows.iter().map(|(id, value)| (*id, value - Var::Loop(work.depth))).collect::<Axis>();

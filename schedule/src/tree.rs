@@ -1,7 +1,6 @@
 //! The nodes that every transformation is built from: loops, sequences and conditions.
 
 use super::*;
-use crate::work::TYPICAL;
 
 /// Plans what is inside a node.
 pub(crate) type Rest<'r> = &'r dyn Fn(Work) -> Planned;
@@ -40,7 +39,7 @@ impl Planner<'_> {
             let iterations = (work.extent(&axis) / step as f64).max(1.0);
             let threads = work.may_thread
                 && iterations >= 8.0
-                && work.main().volume >= TYPICAL * 100.0
+                && work.main().volume * work.effort >= THREAD_WORK as f64 / 4.0
                 && self.is_parallel(&work, &axis);
             let parallel = if threads { self.enough_for_threads(&work) } else { Cond::FALSE };
             let (counter, origin) = (work.depth, origin.clone());
@@ -85,7 +84,7 @@ impl Planner<'_> {
     fn enough_for_threads(&self, work: &Work) -> Cond {
         self.note("threads".into());
         let size = self.box_size(work.main(), &work.context).filter(|_| !self.tuning.force);
-        size.map_or(Cond::TRUE, |size| Cond::le(THREAD_WORK, size))
+        size.map_or(Cond::TRUE, |size| Cond::le((THREAD_WORK as f64 / work.effort) as i64, size))
     }
 
     /// The number of points in the box around a piece.

@@ -29,6 +29,8 @@ pub(crate) struct Work {
     /// How many time steps reuse each cell while it is in the cache.
     pub reuse: f64,
     pub may_thread: bool,
+    /// What an instance costs, in units of one that a register tile computes.
+    pub effort: f64,
     pub tile: Option<Rc<Lanes>>,
     /// The cells that are in registers already.
     pub kept: Vec<Access>,
@@ -119,7 +121,8 @@ impl Piece {
     }
 }
 
-/// The least constant that the distance between a lower and an upper bound stays within.
+/// The least constant that the distance between a lower and an upper bound stays within. A bound
+/// on several iterators counts for the innermost.
 fn trip_count(bounds: &[Index], var: Var, sizes: &Cond) -> f64 {
     let limit = |distance: Index| {
         distance.as_constant().or_else(|| {
@@ -130,8 +133,12 @@ fn trip_count(bounds: &[Index], var: Var, sizes: &Cond) -> f64 {
             limits.filter(|&limit| limit < TYPICAL as i64).min()
         })
     };
-    let side =
-        |sign: i64| bounds.iter().filter(move |bound| bound.coefficient(var).signum() == sign);
+    let side = |sign: i64| {
+        bounds.iter().filter(move |bound| {
+            bound.coefficient(var).signum() == sign
+                && !bound.mentions(&|other| other.is_iter() && other > var)
+        })
+    };
     let pairs = side(1).flat_map(|lower| side(-1).map(move |upper| (lower, upper)));
     let counts =
         pairs.filter_map(|(lower, upper)| Some(limit(lower + upper)? / lower.coefficient(var) + 1));
@@ -211,6 +218,7 @@ impl Planner<'_> {
             blocked: 0,
             reuse: 1.0,
             may_thread: self.tuning.parallel,
+            effort: 1.0,
             tile: None,
             kept: Vec::new(),
         }

@@ -1,5 +1,7 @@
 //@ march: native x86-64-v3 x86-64
-//@ options: default force
+//@ options: default force parallel
+//@ flags: -fopenmp
+//@ env: OMP_NUM_THREADS=3
 //@ fast: plain scaled transposed lower symmetric distances
 //@ remark: register tiles of
 //@ remark: packed operands
