@@ -15,7 +15,7 @@ fn main() {
     println!("cargo::rustc-link-search=native={}", llvm_config("--libdir"));
     println!("cargo::rustc-link-lib=static=PollyISL");
     let headers = ["ctx", "options", "val", "mat", "space", "aff", "set", "union_set", "union_map"];
-    let headers = headers.iter().chain(&["schedule", "schedule_node"]);
+    let headers = headers.iter().chain(&["schedule", "schedule_node", "map", "constraint"]);
     let source: String = headers.map(|name| format!("#include <isl/{name}.h>\n")).collect();
     bindgen::builder()
         .header_contents("isl.h", &source)

@@ -14,11 +14,13 @@ mod nodes;
 mod overlap;
 mod site;
 mod statement;
+mod stopwatch;
 mod threads;
 mod trace;
 mod transpose;
 
 pub use site::{Site, connect};
+pub use stopwatch::time;
 
 use polynest_llvm::{Block, Builder, Function, Location, Value};
 use polynest_model::*;

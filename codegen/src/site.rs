@@ -19,7 +19,8 @@ pub struct Site<'m> {
     pub slots: Vec<Value<'m>>,
 }
 
-pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) {
+/// Returns the block where the two branches part, and the last block of the fast one.
+pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) -> [Block<'m>; 2] {
     let start = site.header.intercept(&site.entries);
     let (original, fast) = (job.host.append_block(), job.host.append_block());
     site.header.rename_predecessor(start, original);
@@ -69,10 +70,11 @@ pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) 
     if let (Some(name), Some(counters)) = (job.trace, generated.counters) {
         trace::report_at_exit(job, name, counters);
     }
+    [start, fast]
 }
 
 /// Drops the promises that a function no longer keeps, and with them those of its callers.
-fn weaken_attributes(function: Function, has_effects: bool) {
+pub(crate) fn weaken_attributes(function: Function, has_effects: bool) {
     let (mut pending, mut seen) = (vec![function], FxHashSet::default());
     while let Some(function) = pending.pop() {
         if seen.insert(function) {

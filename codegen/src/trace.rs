@@ -29,21 +29,23 @@ pub(crate) fn report_at_exit<'m>(job: Job<'_, 'm>, name: &str, counters: Value<'
     let counts: Vec<_> = (0..=claims.len() as i64)
         .map(|n| e.load(Scalar::INDEX, e.offset(counters, 8 * n)))
         .collect();
-    let print = |e: &Emitter<'_, 'm>, format: &str, args: &[Value<'m>]| {
-        let head = [e.b.module.constant(2, Scalar::Int(32)), e.b.string(format)];
-        e.b.call_variadic("dprintf", &[&head, args].concat(), 2, Some(Scalar::Int(32)));
-    };
     let original =
         counts[1..].iter().fold(e.b.int(0), |sum, &count| e.op(Operator::Add, sum, count));
     print(
-        &e,
+        &e.b,
         "polynest: %s: fast %lld, original %lld\n",
         &[e.b.string(name), counts[FAST], original],
     );
     for (claim, &count) in claims.into_iter().zip(&counts[1..]) {
         let failed = e.compare(Predicate::Ne, count, e.b.int(0));
-        e.when(Some(failed), |e| print(e, "  %lld failed: %s\n", &[count, e.b.string(claim)]));
+        e.when(Some(failed), |e| print(&e.b, "  %lld failed: %s\n", &[count, e.b.string(claim)]));
     }
     e.b.ret(None);
     function.run_at_exit();
+}
+
+/// Prints to standard error.
+pub(crate) fn print<'m>(b: &Builder<'m>, format: &str, args: &[Value<'m>]) {
+    let head = [b.module.constant(2, Scalar::Int(32)), b.string(format)];
+    b.call_variadic("dprintf", &[&head, args].concat(), 2, Some(Scalar::Int(32)));
 }

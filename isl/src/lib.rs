@@ -4,6 +4,7 @@
 //! result is an [`Error`]. Every handle borrows its [`Context`], so none outlives it.
 
 mod basic_set;
+mod relation;
 mod scheduler;
 
 #[allow(non_camel_case_types, non_upper_case_globals, non_snake_case, dead_code)]
@@ -13,7 +14,8 @@ mod sys {
 }
 
 pub use basic_set::{BasicSet, Constraints};
-pub use scheduler::{Row, outer_band};
+pub use relation::{Affine, Conjunction, Piece, Relation};
+pub use scheduler::{Row, Scheduler, outer_band};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Error {
@@ -34,7 +36,9 @@ impl Context {
             assert!(!context.is_null(), "out of memory");
             sys::isl_options_set_on_error(context, sys::ISL_ON_ERROR_CONTINUE as _);
             sys::isl_ctx_set_max_operations(context, budget as _);
-            Context(context)
+            let context = Context(context);
+            context.set_scheduler(Scheduler::default());
+            context
         }
     }
 
@@ -98,3 +102,10 @@ macro_rules! handle {
 use handle;
 
 handle!(Val, isl_val, isl_val_free);
+handle!(UnionMap, isl_union_map, isl_union_map_free);
+handle!(Schedule, isl_schedule, isl_schedule_free);
+handle!(Aff, isl_aff, isl_aff_free);
+
+fn c_string(text: &str) -> Result<std::ffi::CString, Error> {
+    std::ffi::CString::new(text).map_err(|_| Error::Failed)
+}

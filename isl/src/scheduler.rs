@@ -1,7 +1,7 @@
 //! isl's scheduler, on a problem written in isl's notation.
 
-use crate::{Context, Error, handle, sys};
-use std::ffi::{CStr, CString};
+use crate::{Aff, Context, Error, Schedule, UnionMap, c_string, handle, sys};
+use std::ffi::CStr;
 
 /// One member of a band, for one statement.
 #[derive(Clone, Debug)]
@@ -12,15 +12,43 @@ pub struct Row {
 }
 
 handle!(UnionSet, isl_union_set, isl_union_set_free);
-handle!(UnionMap, isl_union_map, isl_union_map_free);
-handle!(Schedule, isl_schedule, isl_schedule_free);
 handle!(Node, isl_schedule_node, isl_schedule_node_free);
 handle!(Band, isl_multi_union_pw_aff, isl_multi_union_pw_aff_free);
 handle!(Piecewise, isl_pw_aff, isl_pw_aff_free);
-handle!(Aff, isl_aff, isl_aff_free);
 
 // SAFETY, for each block below: arguments are live handles, given up with `take` exactly where
 // the header says `__isl_take`. isl passes null arguments through as null results.
+
+/// The options of isl's scheduler that users can set.
+#[derive(Clone, Copy)]
+pub struct Scheduler {
+    pub max_coefficient: i32,
+    pub max_constant: i32,
+    pub maximize_bands: bool,
+    pub whole_component: bool,
+}
+
+impl Default for Scheduler {
+    /// Unbounded coefficients make the search slow, and large ones never pay.
+    fn default() -> Self {
+        Self { max_coefficient: 16, max_constant: 32, maximize_bands: false, whole_component: true }
+    }
+}
+
+impl Context {
+    pub fn set_scheduler(&self, options: Scheduler) {
+        unsafe {
+            sys::isl_options_set_schedule_whole_component(self.0, options.whole_component.into());
+            sys::isl_options_set_schedule_maximize_band_depth(
+                self.0,
+                options.maximize_bands.into(),
+            );
+            sys::isl_options_set_schedule_treat_coalescing(self.0, 0);
+            sys::isl_options_set_schedule_max_coefficient(self.0, options.max_coefficient);
+            sys::isl_options_set_schedule_max_constant_term(self.0, options.max_constant);
+        }
+    }
+}
 
 /// The outermost permutable band of a schedule that respects `dependences`: for each member,
 /// one row per entry of `statements`, which gives each statement's name and depth.
@@ -38,11 +66,6 @@ pub fn outer_band(
     let dependences = unsafe { sys::isl_union_map_read_from_str(context.0, dependences.as_ptr()) };
     let dependences = UnionMap::new(context, dependences)?;
     let schedule = Schedule::new(context, unsafe {
-        sys::isl_options_set_schedule_whole_component(context.0, 1);
-        sys::isl_options_set_schedule_treat_coalescing(context.0, 0);
-        // Unbounded coefficients make the search slow, and large ones never pay.
-        sys::isl_options_set_schedule_max_coefficient(context.0, 16);
-        sys::isl_options_set_schedule_max_constant_term(context.0, 32);
         let problem = sys::isl_schedule_constraints_on_domain(domain.take());
         let problem = sys::isl_schedule_constraints_set_validity(problem, dependences.take());
         sys::isl_schedule_constraints_compute_schedule(problem)
@@ -89,8 +112,4 @@ fn row(band: &Band, member: usize, statement: &str, depth: usize) -> Result<Row,
         params: (0..params).map(param).collect::<Result<_, _>>()?,
         constant: context.integer(unsafe { sys::isl_aff_get_constant_val(aff.0) })?,
     })
-}
-
-fn c_string(text: &str) -> Result<CString, Error> {
-    CString::new(text).map_err(|_| Error::Failed)
 }

@@ -7,9 +7,11 @@
 //! ```
 
 mod grammar;
+mod pattern;
 mod table;
 
 pub use grammar::{Error, Row};
+pub use pattern::Pattern;
 pub use table::{Options, Schedule, TABLE};
 
 /// The environment variable that every host reads options from.

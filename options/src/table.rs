@@ -1,5 +1,6 @@
 //! The option table. A new option is one row here and one in `docs/options.md`.
 
+use crate::Pattern;
 use crate::grammar::{Row, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -49,6 +50,10 @@ macro_rules! options {
 options! {
     "optimize" optimize: bool = true,
         "Optimize loop nests";
+    "only" only: Pattern = Pattern::default(),
+        "Optimize only functions whose name matches this regular expression";
+    "skip" skip: Pattern = Pattern::default(),
+        "Leave functions alone whose name matches this regular expression";
     "any-level" any_level: bool = false,
         "Optimize at -O1, -Os and -Oz too, and in functions marked for size";
     "before-link" before_link: bool = false,
@@ -61,8 +66,16 @@ options! {
         "How threads share a loop: in chunks as they become free, or in equal parts";
     "trace" trace: bool = false,
         "Make the program print at exit how often each optimized nest ran, and why not";
+    "time" time: bool = false,
+        "Make the program print at exit how long each nest with a model took";
     "export" export: String = String::new(),
         "Write each nest, with its model and plan, to a JSON file in this folder";
+    "export-jscop" export_jscop: String = String::new(),
+        "Write each nest that has a model to a JSCoP file in this folder";
+    "import-jscop" import_jscop: String = String::new(),
+        "Follow the schedules of the JSCoP files in this folder";
+    "schedule-file" schedule_file: String = String::new(),
+        "Follow the schedules in this file";
     "canonicalize" canonicalize: bool = true,
         "Put loop nests into a regular form before inlining";
     "inliner" inliner: bool = false,
@@ -81,6 +94,14 @@ options! {
         "Cache tile across the streamed or time loop; 0 lets the planner choose";
     "time-tile" time_tile: u64 = 0,
         "Time steps in a stencil tile; 0 lets the planner choose";
+    "isl-max-coefficient" isl_max_coefficient: u64 = 16,
+        "Largest coefficient that isl's scheduler may use";
+    "isl-max-constant" isl_max_constant: u64 = 32,
+        "Largest shift that isl's scheduler may use";
+    "isl-maximize-bands" isl_maximize_bands: bool = false,
+        "Make isl's scheduler prefer deep bands to fusion";
+    "isl-whole-component" isl_whole_component: bool = true,
+        "Make isl's scheduler treat connected statements at once, not cluster by cluster";
     "l1-cache" l1_cache: u64 = 0,
         "First-level data cache in KiB; 0 takes it from the target processor";
     "l2-cache" l2_cache: u64 = 0,

@@ -1,11 +1,13 @@
 //! The library that clang, flang, opt, lld and rustc load.
 
+mod admit;
 mod export;
 mod names;
 mod optimize;
 mod passes;
 mod phases;
 mod remarks;
+mod schedules;
 mod settings;
 mod target;
 

@@ -1,6 +1,14 @@
 //! The names by which users refer to nests.
 
+use polynest_llvm::Function;
 use polynest_scop::{Cfg, LoopId};
+
+/// The symbol name, less what changes from build to build: ThinLTO's suffix and Rust's hashes.
+pub fn function(function: Function) -> String {
+    let symbol = function.name();
+    let symbol = symbol.split(".llvm.").next().unwrap_or_default();
+    format!("{:#}", rustc_demangle::demangle(symbol))
+}
 
 /// Where neighbouring loops lie in their function: `2`, `2.1` inside that, or `1-3`.
 ///

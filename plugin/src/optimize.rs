@@ -1,36 +1,23 @@
 //! The path of one function through the optimizer: lift, plan, verify, emit.
 
+mod given;
+
 use crate::remarks::{Miss, Remarks};
+use crate::schedules::SCHEDULED;
 use crate::target::target_of;
-use crate::{export, names};
+use crate::{admit, export, names};
 use polynest_codegen::{HANDLED, Job, Site};
-use polynest_llvm::{Analyses, Function, Kind, catch_panic};
+use polynest_llvm::{Analyses, Block, Function, Kind, catch_panic};
 use polynest_model::text::Printer;
 use polynest_model::{Check, Missed, Plan, Record, Scop, Target};
 use polynest_options::Options;
-use polynest_schedule::Tuning;
 use polynest_scop::{Cfg, Lifted, Limits, LoopId, Nest, Source, user_location};
+use polynest_script::{Error, Failure, Section};
 use polynest_sets::Solver;
 
 /// What the host lacks after its vectorizer starts, run on generated code only.
 const CLEAN_UP: &str =
     "sroa,early-cse<memssa>,simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,adce";
-
-/// Attributes under which a function's memory accesses or arithmetic must stay as they are.
-const UNTOUCHABLE: &[&str] = &[
-    "sanitize_address",
-    "sanitize_hwaddress",
-    "sanitize_memory",
-    "sanitize_memtag",
-    "sanitize_thread",
-    "sanitize_type",
-    "sanitize_numerical_stability",
-    "sanitize_realtime",
-    "strictfp",
-    "noimplicitfloat",
-    "presplitcoroutine",
-    "naked",
-];
 
 struct Optimizer<'a, 'm> {
     function: Function<'m>,
@@ -38,6 +25,8 @@ struct Optimizer<'a, 'm> {
     options: &'a Options,
     target: Target,
     remarks: Remarks<'a, 'm>,
+    /// The user's schedules for this function that no nest has taken yet.
+    sections: Vec<&'a Section>,
 }
 
 /// Optimizes the nests of a function, and returns whether it changed.
@@ -45,17 +34,23 @@ pub fn optimize_function<'m>(
     function: Function<'m>,
     analyses: &Analyses<'m>,
     options: &Options,
+    sections: Vec<&Section>,
 ) -> bool {
-    with_optimizer(function, analyses, options, |optimizer| {
+    let is_scheduled = !sections.is_empty();
+    if is_scheduled {
+        function.set_string_attribute(SCHEDULED, "");
+    }
+    with_optimizer(function, analyses, options, sections, |optimizer| {
         let changed = optimizer.siblings(&optimizer.outermost());
+        optimizer.reject_unused_sections();
         optimizer.remarks.emit();
-        changed
+        changed || is_scheduled
     })
 }
 
 /// Prints the models of a function's nests, with the plan for each.
 pub fn print_scops<'m>(function: Function<'m>, analyses: &Analyses<'m>, options: &Options) {
-    with_optimizer(function, analyses, options, |optimizer| {
+    with_optimizer(function, analyses, options, Vec::new(), |optimizer| {
         let mut pending = optimizer.outermost();
         pending.reverse();
         while let Some(id) = pending.pop() {
@@ -64,7 +59,8 @@ pub fn print_scops<'m>(function: Function<'m>, analyses: &Analyses<'m>, options:
             match optimizer.lift(&nest, &solver) {
                 Ok(lifted) => {
                     let printer = Printer(&lifted.scop);
-                    let plan = optimizer.plan(&lifted, &solver).map(|plan| printer.plan(&plan));
+                    let plan =
+                        optimizer.plan(&nest, &lifted, &solver).map(|plan| printer.plan(&plan));
                     eprintln!(
                         "nest {name}\n{}{}",
                         printer.scop(),
@@ -85,9 +81,11 @@ fn with_optimizer<'m>(
     function: Function<'m>,
     analyses: &Analyses<'m>,
     options: &Options,
+    sections: Vec<&Section>,
     work: impl FnOnce(&mut Optimizer<'_, 'm>) -> bool,
 ) -> bool {
-    if function.string_attribute(HANDLED).is_some() || analyses.outline(function).loops.is_empty() {
+    let is_idle = || sections.is_empty() && analyses.outline(function).loops.is_empty();
+    if function.string_attribute(HANDLED).is_some() || is_idle() {
         return false;
     }
     let (cfg, names) = (Cfg::new(analyses, function), function.variable_names());
@@ -100,7 +98,12 @@ fn with_optimizer<'m>(
     };
     let source = Source { analyses, cfg: &cfg, names: &names, limits };
     let (target, remarks) = (target_of(function, analyses, options), Remarks::new(analyses));
-    work(&mut Optimizer { function, source, options, target, remarks })
+    work(&mut Optimizer { function, source, options, target, remarks, sections })
+}
+
+/// Turns a panic into a miss.
+fn guarded<'m, T>(work: impl FnOnce() -> Result<T, Miss<'m>>) -> Result<T, Miss<'m>> {
+    catch_panic(work).map_err(Miss::internal)?
 }
 
 impl<'m> Optimizer<'_, 'm> {
@@ -114,7 +117,17 @@ impl<'m> Optimizer<'_, 'm> {
         let mut changed = false;
         let mut loops = loops;
         while let Some((&id, earlier)) = loops.split_last() {
+            if let Some((section, count)) = self.section_for(loops) {
+                let taken;
+                (loops, taken) = loops.split_at(loops.len() - count);
+                changed |= self.follow_section(section, taken);
+                continue;
+            }
             loops = earlier;
+            if self.has_section_inside(id) {
+                changed |= self.siblings(&self.source.cfg.loops[id].children);
+                continue;
+            }
             let Some(nest) = self.candidate(id) else { continue };
             if let Some(joined) = self
                 .with_predecessors(&nest, earlier)
@@ -128,11 +141,10 @@ impl<'m> Optimizer<'_, 'm> {
             let outcome = self.attempt(&nest, &mut model);
             changed |= outcome.is_ok();
             if let Err(miss) = outcome {
-                self.export(&nest, model.as_ref().map(|lifted| &lifted.scop), Err(&miss));
                 // A nest with a model and no gain has none in its parts either.
-                let inner = &self.source.cfg.loops[id].children;
-                changed |= miss.name != "NoGain" && self.siblings(inner);
-                self.remarks.missed(&nest, self.source.cfg.loops[id].location, miss);
+                let is_final = miss.name == "NoGain";
+                changed |= !is_final && self.siblings(&self.source.cfg.loops[id].children);
+                changed |= self.decline(&nest, model.as_ref(), miss);
             }
         }
         changed
@@ -148,7 +160,10 @@ impl<'m> Optimizer<'_, 'm> {
             Some(is_sweep.then(|| catch_panic(lift).ok())???.matrices())
         };
         let mut joined: Option<Nest<'m>> = None;
-        for &id in earlier.iter().rev().take(MAX_JOINED - 1) {
+        for (n, &id) in earlier.iter().enumerate().rev().take(MAX_JOINED - 1) {
+            if self.section_for(&earlier[..=n]).is_some() || self.has_section_inside(id) {
+                break;
+            }
             let longer = self.candidate(id).and_then(|before| {
                 let longer = before.followed_by(cfg, joined.as_ref().unwrap_or(nest))?;
                 let (ours, theirs) = (matrices(nest)?, matrices(&before)?);
@@ -183,27 +198,65 @@ impl<'m> Optimizer<'_, 'm> {
 
     /// Leaves the nest's model in `model`, if it gets that far.
     fn attempt(&mut self, nest: &Nest<'m>, model: &mut Option<Lifted<'m>>) -> Result<(), Miss<'m>> {
-        self.admit(nest)?;
+        admit::function(self.function, self.source.analyses, self.options)?;
+        if !self.options.force {
+            admit::loops(nest)?;
+        }
         let solver = Solver::new(self.options.max_operations);
-        let lifted = catch_panic(|| self.lift(nest, &solver)).map_err(Miss::internal)??;
-        let lifted = &*model.insert(lifted);
-        let plan = catch_panic(|| self.plan(lifted, &solver)).map_err(Miss::internal)??;
+        let lifted = &*model.insert(guarded(|| self.lift(nest, &solver))?);
+        let plan = guarded(|| self.plan(nest, lifted, &solver))?;
+        self.install(nest, lifted, &plan, self.options)
+    }
+
+    fn install(
+        &mut self,
+        nest: &Nest<'m>,
+        lifted: &Lifted<'m>,
+        plan: &Plan,
+        options: &Options,
+    ) -> Result<(), Miss<'m>> {
+        let entries = nest.entries();
+        let [first, fast] = self.emit(nest, plan, lifted, options)?;
+        self.time(nest, &entries, first, Some(fast));
         let location = self.source.cfg.loops[nest.loops[0]].location;
-        self.emit(nest, &plan, lifted)?;
-        self.remarks.optimized(nest, location, &lifted.scop, &plan);
-        self.export(nest, Some(&lifted.scop), Ok(&plan));
+        self.remarks.optimized(nest, location, &lifted.scop, plan);
+        self.export(nest, Some(&lifted.scop), Ok(plan));
         Ok(())
     }
 
+    /// Says why a nest stays as it is. Returns whether the function changed, which timing does.
+    fn decline(&mut self, nest: &Nest<'m>, model: Option<&Lifted<'m>>, miss: Miss<'m>) -> bool {
+        self.export(nest, model.map(|lifted| &lifted.scop), Err(&miss));
+        // After any other miss, the nests inside may have changed its blocks.
+        let is_intact = model.is_some() && ["NoGain", "Filter"].contains(&&miss.name[..]);
+        self.remarks.missed(nest, self.source.cfg.loops[nest.loops[0]].location, miss);
+        is_intact && self.time(nest, &nest.entries(), nest.header(), None)
+    }
+
+    fn time(
+        &self,
+        nest: &Nest<'m>,
+        entries: &[Block<'m>],
+        first: Block<'m>,
+        fast: Option<Block<'m>>,
+    ) -> bool {
+        if self.options.time {
+            let leaves = |block: &Block<'m>| block.successors().contains(&nest.exit);
+            let last: Vec<_> = nest.blocks.iter().copied().filter(leaves).chain(fast).collect();
+            polynest_codegen::time(&self.stable_name(nest), entries, first, &last, nest.exit);
+        }
+        self.options.time
+    }
+
     fn export(&self, nest: &Nest<'m>, scop: Option<&Scop>, outcome: Result<&Plan, &Miss>) {
-        if self.options.export.is_empty() {
+        if !export::is_wanted(self.options) {
             return;
         }
         let (analyses, function) = (self.source.analyses, self.function.name());
         let at = self.source.cfg.loops[nest.loops[0]].location.map(user_location);
         let record = Record {
             version: Record::VERSION,
-            name: format!("{function}/{}", names::path(self.source.cfg, &nest.loops)),
+            name: self.stable_name(nest),
             function,
             module: analyses.module().source_file(),
             file: at.map(|at| at.file()).unwrap_or_default(),
@@ -218,46 +271,14 @@ impl<'m> Optimizer<'_, 'm> {
                 line: miss.line(),
             }),
         };
-        if let Err(error) = export::write(self.options.export.as_ref(), &record) {
+        if let Err(error) = export::write(self.options, &record) {
             analyses.error(&error);
-        }
-    }
-
-    /// Refuses what the user or the host wants left alone.
-    fn admit(&self, nest: &Nest<'m>) -> Result<(), Miss<'m>> {
-        if let Some(attribute) = UNTOUCHABLE.iter().find(|name| self.function.has_attribute(name)) {
-            return Err(Miss::new(
-                "Attribute",
-                format!("the function has the attribute '{attribute}'"),
-            ));
-        }
-        if self.function.calls_returns_twice() {
-            return Err(Miss::new(
-                "Attribute",
-                "the function calls one that returns twice, like setjmp".into(),
-            ));
-        }
-        if self.source.analyses.pointer_bytes() != 8 {
-            return Err(Miss::new("Target", "the target does not have 64-bit pointers".into()));
-        }
-        let properties = nest.blocks.iter().flat_map(|block| block.terminator().loop_properties());
-        let is_hint = |(name, _): &(String, _)| {
-            ["vectorize.", "interleave.", "distribute.", "unroll.count", "unroll_and_jam."]
-                .iter()
-                .any(|hint| name.starts_with(&format!("llvm.loop.{hint}")))
-        };
-        match properties.into_iter().find(is_hint) {
-            Some((hint, _)) if !self.options.force => Err(Miss::new(
-                "Pragma",
-                format!("a loop has a pragma ({hint}), which is left to the compiler"),
-            )),
-            _ => Ok(()),
         }
     }
 
     fn lift(&self, nest: &Nest<'m>, solver: &Solver) -> Result<Lifted<'m>, Miss<'m>> {
         let lifted = polynest_scop::lift(&self.source, nest, solver);
-        solver.status()?;
+        solver.status().map_err(Failure::from)?;
         let lifted = lifted?;
         let lists_rows = |check: &Check| matches!(check, Check::Disjoint(regions) if regions.iter().any(|r| r.rows.is_some()));
         if !self.target.heap
@@ -268,31 +289,24 @@ impl<'m> Optimizer<'_, 'm> {
         Ok(lifted)
     }
 
-    fn plan(&self, lifted: &Lifted<'m>, solver: &Solver) -> Result<Plan, Miss<'m>> {
-        let size = |option: u64, most: u64| (option > 0).then_some(option.min(most) as i64);
-        let options = self.options;
-        let tuning = Tuning {
-            force: options.force,
-            parallel: options.parallel,
-            no_fusion: !options.fusion,
-            rows: size(options.tile_rows, 32),
-            vectors: size(options.tile_vectors, 16),
-            stream_tile: size(options.stream_tile, 4000),
-            vector_tile: size(options.vector_tile, 1 << 20),
-            time_tile: size(options.time_tile, 4000),
-            max_emitted: options.max_emitted.try_into().ok(),
-        };
-        let plan = polynest_schedule::plan(&lifted.scop, &self.target, &tuning, solver);
-        solver.status()?;
-        let plan = plan?;
-        let checker = Solver::new(options.max_operations);
-        let verdict = polynest_verify::verify(&lifted.scop, &plan, &checker);
-        checker.status()?;
-        verdict.map_err(|fault| Miss::internal(format!("the plan is wrong: {fault}")))?;
-        Ok(plan)
+    fn plan(
+        &self,
+        nest: &Nest<'m>,
+        lifted: &Lifted<'m>,
+        solver: &Solver,
+    ) -> Result<Plan, Miss<'m>> {
+        let own = || Ok(polynest_script::plan(&lifted.scop, &self.target, self.options, solver)?);
+        self.imported(nest, &lifted.scop).unwrap_or_else(own)
     }
 
-    fn emit(&self, nest: &Nest<'m>, plan: &Plan, lifted: &Lifted<'m>) -> Result<(), Miss<'m>> {
+    /// Returns the block where the two branches part, and the last block of the fast one.
+    fn emit(
+        &self,
+        nest: &Nest<'m>,
+        plan: &Plan,
+        lifted: &Lifted<'m>,
+        options: &Options,
+    ) -> Result<[Block<'m>; 2], Miss<'m>> {
         let (analyses, cfg, name) = (self.source.analyses, self.source.cfg, self.name(nest));
         let job = Job {
             scop: &lifted.scop,
@@ -303,7 +317,7 @@ impl<'m> Optimizer<'_, 'm> {
                 .location
                 .or_else(|| nest.blocks.iter().find_map(|block| block.terminator().location())),
             trace: self.options.trace.then_some(&name),
-            dynamic: self.options.schedule == polynest_options::Schedule::Dynamic,
+            dynamic: options.schedule == polynest_options::Schedule::Dynamic,
         };
         let last = analyses.module().last_function();
         let generated = catch_panic(|| polynest_codegen::generate(job, &lifted.inputs));
@@ -332,11 +346,16 @@ impl<'m> Optimizer<'_, 'm> {
             later_uses: nest.later_uses(),
             slots: lifted.slots.clone(),
         };
-        polynest_codegen::connect(job, &generated, site);
+        let blocks = polynest_codegen::connect(job, &generated, site);
         for function in generated.functions {
             analyses.run_passes(function, CLEAN_UP).expect("the pipeline parses");
         }
-        Ok(())
+        Ok(blocks)
+    }
+
+    /// How schedules and exported files name a nest.
+    fn stable_name(&self, nest: &Nest<'m>) -> String {
+        format!("{}/{}", names::function(self.function), names::path(self.source.cfg, &nest.loops))
     }
 
     /// How `trace` and the printer name a nest.

@@ -1,10 +1,12 @@
 //! The plugin's passes: which functions each one visits, and with which options.
 
 use crate::optimize::{optimize_function, print_scops};
+use crate::schedules::{SCHEDULED, Schedules};
 use crate::settings::Settings;
 use polynest_canonicalize::{canonicalize, first_nest, nest_candidates};
 use polynest_llvm::{Analyses, Function, Level, Phase, Pipeline, RemarkKind};
 use polynest_options::Options;
+use std::path::Path;
 
 pub const CANONICALIZE: &str = "polynest-canonicalize";
 pub const OPTIMIZE: &str = "polynest-optimize";
@@ -78,8 +80,20 @@ pub fn add_error(pipeline: &mut Pipeline, error: String) {
 
 fn optimize(analyses: &Analyses<'_>, settings: &Settings, how: Request) -> Result<bool, String> {
     let mut changed = false;
-    for (function, options) in admitted(analyses, settings, how)? {
-        if optimize_function(function, analyses, &options) {
+    let mut functions = admitted(analyses, settings, how)?;
+    functions.retain(|(function, _)| function.string_attribute(SCHEDULED).is_none());
+    let schedules = Schedules::read(analyses, functions.iter().map(|entry| &entry.1))?;
+    // A link has moved functions between modules, and dropped some.
+    let is_linked = matches!(how, Request::Automatic(_, Phase::ThinPostLink | Phase::FullPostLink));
+    if analyses.visits_module() && !is_linked {
+        schedules.check_functions_exist(analyses)?;
+    }
+    for (function, options) in functions {
+        let folder = &options.import_jscop;
+        if !folder.is_empty() && !Path::new(folder).is_dir() {
+            return Err(format!("option 'import-jscop' names {folder}, which is no folder"));
+        }
+        if optimize_function(function, analyses, &options, schedules.of(function, &options)) {
             analyses.invalidate(function);
             changed = true;
         }

@@ -5,6 +5,7 @@ use polynest_model::text::Printer;
 use polynest_model::{Plan, Scop};
 use polynest_schedule::Refusal;
 use polynest_scop::{Decline, Nest, user_location};
+use polynest_script::Failure;
 
 /// Why a nest stays as it is.
 pub struct Miss<'m> {
@@ -103,16 +104,12 @@ impl From<Refusal> for Miss<'_> {
     }
 }
 
-impl From<polynest_sets::Error> for Miss<'_> {
-    fn from(error: polynest_sets::Error) -> Self {
-        Miss::new(
-            "Limit",
-            match error {
-                polynest_sets::Error::Budget => {
-                    "it is past the limit on isl operations (option 'max-operations')".into()
-                }
-                polynest_sets::Error::Failed => "its numbers are too large for the model".into(),
-            },
-        )
+impl From<Failure> for Miss<'_> {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Refused(refusal) => refusal.into(),
+            Failure::Budget | Failure::Overflow => Miss::new("Limit", failure.to_string()),
+            _ => Miss::internal(format!("the plan is wrong: {failure}")),
+        }
     }
 }

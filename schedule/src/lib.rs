@@ -13,6 +13,7 @@ mod fusion;
 mod lockstep;
 mod packing;
 mod profit;
+mod script;
 mod shape;
 mod skewing;
 mod tiling;
@@ -21,6 +22,7 @@ mod versions;
 mod work;
 
 pub use dependences::{Dependence, dependences};
+pub use script::{Level, Outline, Placement, follow};
 
 use polynest_model::*;
 use polynest_sets::Solver;

@@ -168,7 +168,13 @@ impl Planner<'_> {
     }
 
     /// The loop along the lanes, with a full tile where that fits and masked vectors elsewhere.
-    fn columns(&self, work: Work, choice: &Choice, row: &Axis, grid: Option<&Index>) -> Planned {
+    pub(crate) fn columns(
+        &self,
+        work: Work,
+        choice: &Choice,
+        row: &Axis,
+        grid: Option<&Index>,
+    ) -> Planned {
         let lanes = |work: &Work, shape| Lanes {
             shape,
             row: row.clone(),
