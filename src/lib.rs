@@ -6,12 +6,14 @@ mod cargo;
 mod cli;
 mod doctor;
 mod explain;
+mod jscop;
 pub mod language;
 pub mod plugin;
 pub mod process;
 mod report;
 mod store;
 pub mod trace;
+mod tune;
 mod wrapper;
 
 pub use cli::run;

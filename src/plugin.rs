@@ -49,9 +49,9 @@ impl Plugin {
         &self.options
     }
 
-    /// Changes whenever the library or the options do.
+    /// Changes whenever the library, the options or their schedule file do.
     pub fn digest(&self) -> String {
-        store::digest([&self.path, &self.options])
+        store::digest([self.path.as_bytes(), self.options.as_bytes(), &self.schedules()])
     }
 
     /// Makes a compiler command load the plugin.
@@ -94,6 +94,10 @@ impl Plugin {
         if link.openmp && self.is_parallel() {
             lines.push("$-lomp".to_owned());
         }
+        if !self.schedules().is_empty() {
+            // Compiler caches hash this file's name, and know nothing of the schedule file.
+            lines.push(format!("# {}", self.digest()));
+        }
         let config = store::put("polynest.cfg", (lines.join("\n") + "\n").as_bytes())?;
         Ok(vec![format!("--config={}", text(config)?)])
     }
@@ -110,14 +114,23 @@ impl Plugin {
         flags
     }
 
+    fn is_parallel(&self) -> bool {
+        self.known_options().parallel
+    }
+
+    /// The content of the schedule file. If there is none, the plugin says so.
+    fn schedules(&self) -> Vec<u8> {
+        std::fs::read(self.known_options().schedule_file).unwrap_or_default()
+    }
+
     /// Bad options are for the plugin to report: with `--plugin`, it may know more of them than
     /// this command does.
-    fn is_parallel(&self) -> bool {
+    fn known_options(&self) -> Options {
         let mut options = Options::default();
         for setting in self.options.split(';') {
             options.apply(setting).ok();
         }
-        options.parallel
+        options
     }
 }
 

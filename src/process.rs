@@ -63,6 +63,10 @@ pub fn run(command: &Command, limit: u32) -> Result<Finished> {
     Ok(finished)
 }
 
+pub fn timed_out(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Failed { cause: Failure::TimedOut(_), .. }))
+}
+
 /// The error of a command that ran and failed.
 #[derive(Debug)]
 pub struct Failed {

@@ -8,10 +8,10 @@ use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::Settings;
 use super::cache::Cache;
 use super::program::Program;
 use super::variant::Variant;
+use super::{Settings, schedules};
 use crate::language::Language;
 use crate::plugin::{Link, Plugin};
 use crate::process::{self, Failed, Failure};
@@ -60,18 +60,30 @@ impl<'a> Builder<'a> {
     /// Builds without the cache. The binary lasts until the same variant of another program is
     /// built.
     pub fn fresh(&self, program: &Program, variant: Variant) -> Result<Binary> {
-        let (language, path) = (program.language, self.scratch.path().join(variant.name()));
+        let name = format!("{}{}", variant.name(), variant.schedule().map_or(0, |n| n + 1));
+        let (language, path) = (program.language, self.scratch.path().join(name));
         let flags = variant.flags(language, self.settings);
         let mut compiler = language.build(&program.source, &path, &self.settings.march, &flags)?;
-        match variant {
-            Variant::Polynest => self.plugin.load_into(&mut compiler, language, Link::ALL)?,
-            Variant::Traced => {
-                self.plugin.with_options("trace").load_into(&mut compiler, language, Link::ALL)?
-            }
-            _ => {}
+        let schedule = variant.schedule().map(|n| &self.settings.schedules[n]);
+        let mut plugin = self.plugin.clone();
+        if let Some(file) = schedule {
+            plugin = plugin.with_options(&format!("schedule-file={file}"));
+        }
+        if let Variant::Traced(_) = variant {
+            plugin = plugin.with_options("trace");
+        }
+        if !variant.is_peer() {
+            plugin.load_into(&mut compiler, language, Link::ALL)?;
+        }
+        let nests = tempfile::tempdir()?;
+        let checked = schedule.filter(|_| matches!(variant, Variant::Traced(_)));
+        if checked.is_some() {
+            let export = format!("export={}", nests.path().display());
+            plugin.with_options(&export).set_environment(&mut compiler, language);
         }
         let finished = process::run(&compiler, self.settings.compile_timeout)
             .with_context(|| format!("building {}", variant.name()))?;
+        checked.map(|file| schedules::check_use(file, nests.path())).transpose()?;
         Ok(Binary { path, compile_seconds: finished.cpu_seconds })
     }
 

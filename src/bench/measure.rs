@@ -24,8 +24,21 @@ pub struct Row {
     pub output: Agreement,
     pub branch: Branch,
     pub nests: Vec<Nest>,
+    pub schedules: Vec<Scheduled>,
     /// What went wrong with peers.
     pub notes: Vec<String>,
+}
+
+/// The plugin with one of the given schedule files.
+#[derive(Serialize)]
+pub struct Scheduled {
+    pub file: String,
+    pub timing: Timing,
+    pub speedups: Speedups,
+    /// The plugin's time without the file over its time with it.
+    pub over_default: f64,
+    pub output: Agreement,
+    pub branch: Branch,
 }
 
 #[derive(Serialize)]
@@ -95,47 +108,49 @@ pub fn measure(builder: &Builder, settings: &Settings, program: &Program) -> Res
             Err(error) => notes.push(format!("{error:#}")),
         }
     }
-    entrants.push(Entrant::new(
-        builder,
-        settings,
-        Variant::Polynest,
-        builder.fresh(program, Variant::Polynest)?,
-    )?);
+    let scheduled = (0..settings.schedules.len()).map(Variant::Scheduled);
+    for variant in [Variant::Polynest].into_iter().chain(scheduled) {
+        entrants.push(Entrant::new(builder, settings, variant, builder.fresh(program, variant)?)?);
+    }
     run_in_turn(&mut entrants, settings, &mut notes)?;
-    for entrant in
-        entrants.iter().filter(|entrant| !entrant.reused && entrant.variant != Variant::Polynest)
-    {
-        builder.cache.put(&entrant.cache_key, &entrant.runs)?;
+    let (peers, ours) = entrants.split_at(entrants.len() - settings.schedules.len() - 1);
+    for peer in peers.iter().filter(|peer| !peer.reused) {
+        builder.cache.put(&peer.cache_key, &peer.runs)?;
     }
 
-    let traced = execute(&builder.fresh(program, Variant::Traced)?, Variant::Traced, settings)?;
-    let (nests, traced_stderr) = trace::split(&traced.stderr);
-    let traced_results = output::results(&traced.stdout, &traced_stderr, &settings.ignore);
-    let output = if program.language.exact_rounding_flags().is_empty() {
-        compare(&entrants, &traced_results, &mut notes)
-    } else {
-        let mut exact = Entrant::new(
-            builder,
-            settings,
-            Variant::Exact,
-            builder.fresh(program, Variant::Exact)?,
-        )?;
-        if !exact.reused {
-            exact.run(settings)?;
-            builder.cache.put(&exact.cache_key, &exact.runs)?;
-        }
-        let is_stable = entrants[0].always_gave(&entrants[0].runs[0].results);
-        agreement(is_stable, exact.always_gave(&traced_results))
+    let judge = Judge::new(builder, settings, program, peers, &mut notes)?;
+    let check = |entrant: &Entrant| -> Result<(Agreement, Vec<Nest>)> {
+        let variant = Variant::Traced(entrant.variant.schedule());
+        let traced = execute(&builder.fresh(program, variant)?, variant, settings)?;
+        let (nests, stderr) = trace::split(&traced.stderr);
+        let results = output::results(&traced.stdout, &stderr, &settings.ignore);
+        Ok((judge.compare(entrant, &results), nests))
     };
-
-    let timings: Vec<Timing> = entrants.iter().map(Entrant::timing).collect();
-    let own_seconds = timings.last().expect("the plugin ran").best_seconds;
+    let timings: Vec<Timing> = peers.iter().chain(&ours[..1]).map(Entrant::timing).collect();
+    let own_seconds = ours[0].timing().best_seconds;
+    let scheduled = |(entrant, file): (&Entrant, &String)| {
+        let ((output, nests), timing) = (check(entrant)?, entrant.timing());
+        Ok(Scheduled {
+            file: file.clone(),
+            speedups: speedups(&timings, timing.best_seconds),
+            over_default: own_seconds / timing.best_seconds,
+            branch: branch(program, &nests),
+            timing,
+            output,
+        })
+    };
+    let (output, nests) = check(&ours[0])?;
     Ok(Row {
         set: program.set.clone(),
         name: program.name.clone(),
         speedups: speedups(&timings, own_seconds),
-        gflops: entrants[0].runs[0].flops.map(|flops| flops / own_seconds / 1e9),
+        gflops: peers[0].runs[0].flops.map(|flops| flops / own_seconds / 1e9),
         branch: branch(program, &nests),
+        schedules: ours[1..]
+            .iter()
+            .zip(&settings.schedules)
+            .map(scheduled)
+            .collect::<Result<_>>()?,
         timings,
         output,
         nests,
@@ -144,6 +159,11 @@ pub fn measure(builder: &Builder, settings: &Settings, program: &Program) -> Res
 }
 
 impl Row {
+    pub fn differs(&self) -> bool {
+        let mut outputs = self.schedules.iter().map(|s| s.output).chain([self.output]);
+        outputs.any(|output| output == Agreement::Differs)
+    }
+
     pub fn timing(&self, variant: Variant) -> Option<&Timing> {
         self.timings.iter().find(|timing| timing.variant == variant)
     }
@@ -211,7 +231,7 @@ fn run_in_turn(
         for mut entrant in std::mem::take(entrants) {
             match if entrant.reused { Ok(()) } else { entrant.run(settings) } {
                 Ok(()) => entrants.push(entrant),
-                Err(error) if matches!(entrant.variant, Variant::O3 | Variant::Polynest) => {
+                Err(error) if entrant.variant == Variant::O3 || !entrant.variant.is_peer() => {
                     return Err(error);
                 }
                 Err(error) => notes.push(format!("{error:#}")),
@@ -228,24 +248,51 @@ fn execute(binary: &Binary, variant: Variant, settings: &Settings) -> Result<Fin
         .with_context(|| format!("running {}", variant.name()))
 }
 
-/// Compares every run with the first of -O3, which is the first entrant as the plugin is the last.
-fn compare(entrants: &[Entrant], traced_results: &str, notes: &mut Vec<String>) -> Agreement {
-    let [o3, peers @ .., own] = entrants else { unreachable!("-O3 and the plugin ran") };
-    let expected = &o3.runs[0].results;
-    let is_stable = o3.always_gave(expected);
-    for peer in peers.iter().filter(|peer| peer.variant != Variant::OpenBlas) {
-        if is_stable && !peer.always_gave(expected) {
-            notes.push(format!("{} gave other output than -O3", peer.variant.name()));
-        }
-    }
-    agreement(is_stable, own.always_gave(expected) && traced_results == expected)
+/// What the plugin's builds must print.
+struct Judge {
+    expected: String,
+    /// Whether -O3 always prints the same.
+    is_stable: bool,
+    /// Whether timed builds may round otherwise, so that only traced ones count.
+    rounds_freely: bool,
 }
 
-fn agreement(is_stable: bool, is_same: bool) -> Agreement {
-    match (is_stable, is_same) {
-        (false, _) => Agreement::Unstable,
-        (true, true) => Agreement::Same,
-        (true, false) => Agreement::Differs,
+impl Judge {
+    /// -O3 is the first peer.
+    fn new(
+        builder: &Builder,
+        settings: &Settings,
+        program: &Program,
+        peers: &[Entrant],
+        notes: &mut Vec<String>,
+    ) -> Result<Judge> {
+        let mut expected = peers[0].runs[0].results.clone();
+        let is_stable = peers[0].always_gave(&expected);
+        let rounds_freely = !program.language.exact_rounding_flags().is_empty();
+        if rounds_freely {
+            let binary = builder.fresh(program, Variant::Exact)?;
+            let mut exact = Entrant::new(builder, settings, Variant::Exact, binary)?;
+            if !exact.reused {
+                exact.run(settings)?;
+                builder.cache.put(&exact.cache_key, &exact.runs)?;
+            }
+            expected = exact.runs.swap_remove(0).results;
+        } else if is_stable {
+            let differs =
+                |p: &&Entrant| p.variant != Variant::OpenBlas && !p.always_gave(&expected);
+            let names = peers.iter().filter(differs).map(|peer| peer.variant.name());
+            notes.extend(names.map(|name| format!("{name} gave other output than -O3")));
+        }
+        Ok(Judge { expected, is_stable, rounds_freely })
+    }
+
+    fn compare(&self, timed: &Entrant, traced_results: &str) -> Agreement {
+        let is_same = self.rounds_freely || timed.always_gave(&self.expected);
+        match (self.is_stable, is_same && traced_results == self.expected) {
+            (false, _) => Agreement::Unstable,
+            (true, true) => Agreement::Same,
+            (true, false) => Agreement::Differs,
+        }
     }
 }
 

@@ -4,9 +4,10 @@
 mod build;
 mod cache;
 mod measure;
-mod output;
+pub(crate) mod output;
 mod program;
 mod report;
+mod schedules;
 mod settings;
 mod summary;
 mod variant;
@@ -18,11 +19,11 @@ use serde_json::json;
 
 use crate::plugin::Plugin;
 use build::Builder;
-use measure::Agreement;
 pub use settings::Settings;
 
 pub fn run(plugin: &Plugin, settings: &Settings) -> Result<ExitCode> {
     let programs = program::find(settings)?;
+    schedules::check_syntax(settings)?;
     let builder = Builder::new(plugin, settings)?;
     let show = |text: String| {
         if !settings.json {
@@ -64,7 +65,7 @@ pub fn run(plugin: &Plugin, settings: &Settings) -> Result<ExitCode> {
     } else if rows.len() > 1 {
         println!("\n{}", report::summaries(&summaries));
     }
-    let differing = rows.iter().filter(|row| row.output == Agreement::Differs).count();
+    let differing = rows.iter().filter(|row| row.differs()).count();
     if differing + errors.len() == 0 {
         return Ok(ExitCode::SUCCESS);
     }

@@ -4,7 +4,7 @@
 use anyhow::Result;
 
 use super::build::Binary;
-use super::measure::{Agreement, Branch, Row, Speedups};
+use super::measure::{Agreement, Branch, Row, Speedups, Timing};
 use super::program::Program;
 use super::settings::{Lto, Settings};
 use super::summary::Summary;
@@ -50,28 +50,23 @@ pub fn heading(plugin: &Plugin, settings: &Settings) -> String {
 
 pub fn row(row: &Row) -> String {
     let mark = if row.timings.iter().any(|timing| timing.reused) { "*" } else { "" };
-    let [o3, own] = [Variant::O3, Variant::Polynest].map(|variant| {
-        cell(row.timing(variant), |timing| {
-            format!("{:.4} ({:2.0}%)", timing.best_seconds, timing.spread * 100.0)
-        })
-    });
-    let branch = match row.branch {
-        Branch::Fast => "fast",
-        Branch::Both => "both",
-        Branch::Original => "original",
-        Branch::None => "none",
-    };
-    let output = match row.output {
-        Agreement::Same => "same",
-        Agreement::Differs => "DIFFERS",
-        Agreement::Unstable => "unstable",
-    };
+    let [o3, own] = [Variant::O3, Variant::Polynest].map(|variant| cell(row.timing(variant), time));
+    let [branch, output] = verdicts(row.branch, row.output);
     let compile = [Variant::O3, Variant::Polly, Variant::Polynest]
         .map(|variant| seconds(row.timing(variant).map(|timing| timing.compile_seconds)));
     let name = format!("{}/{}{mark}", row.set, row.name);
     let gflops = cell(row.gflops, |gflops| format!("{gflops:.1}"));
     let mut text =
         line(&name, [&o3, &own], &speedups(&row.speedups), [&gflops, branch, output], &compile);
+    for schedule in &row.schedules {
+        let [branch, output] = verdicts(schedule.branch, schedule.output);
+        let gflops = cell(row.gflops, |gflops| format!("{:.1}", gflops * schedule.over_default));
+        let compile = [None, None, Some(schedule.timing.compile_seconds)].map(seconds);
+        let (name, own) = (format!("  with {}", schedule.file), time(&schedule.timing));
+        let speedups = speedups(&schedule.speedups);
+        text += "\n";
+        text += &line(&name, ["", &own], &speedups, [&gflops, branch, output], &compile);
+    }
     for note in &row.notes {
         text += &format!("\n    {}", note.lines().next().unwrap_or_default());
     }
@@ -79,6 +74,25 @@ pub fn row(row: &Row) -> String {
         text += "\n    -O3 prints something else on each run: leave those lines out with --ignore";
     }
     text
+}
+
+fn time(timing: &Timing) -> String {
+    format!("{:.4} ({:2.0}%)", timing.best_seconds, timing.spread * 100.0)
+}
+
+fn verdicts(branch: Branch, output: Agreement) -> [&'static str; 2] {
+    let branch = match branch {
+        Branch::Fast => "fast",
+        Branch::Both => "both",
+        Branch::Original => "original",
+        Branch::None => "none",
+    };
+    let output = match output {
+        Agreement::Same => "same",
+        Agreement::Differs => "DIFFERS",
+        Agreement::Unstable => "unstable",
+    };
+    [branch, output]
 }
 
 pub fn summaries(summaries: &[Summary]) -> String {

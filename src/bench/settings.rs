@@ -32,6 +32,9 @@ pub struct Settings {
     /// Runs of each build, of which the fastest counts
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     pub runs: u32,
+    /// Also time the plugin with this schedule file; may be repeated
+    #[arg(long = "schedule", value_name = "FILE")]
+    pub schedules: Vec<String>,
     /// Leave out the Polly peers
     #[arg(long)]
     pub no_polly: bool,

@@ -17,8 +17,10 @@ pub enum Variant {
     PollyEarly,
     OpenBlas,
     Polynest,
-    /// The plugin with option `trace` and exact rounding. Not timed.
-    Traced,
+    /// The plugin with one of the given schedule files.
+    Scheduled(usize),
+    /// The plugin with option `trace`, exact rounding and perhaps such a file. Not timed.
+    Traced(Option<usize>),
     /// -O3 with exact rounding, for a language where that is not the default. Not timed.
     Exact,
 }
@@ -43,9 +45,22 @@ impl Variant {
             Variant::PollyEarly => "polly-early",
             Variant::OpenBlas => "openblas",
             Variant::Polynest => "polynest",
-            Variant::Traced => "traced",
+            Variant::Scheduled(_) => "schedule",
+            Variant::Traced(_) => "traced",
             Variant::Exact => "exact",
         }
+    }
+
+    /// The number of its schedule file.
+    pub fn schedule(self) -> Option<usize> {
+        match self {
+            Variant::Scheduled(n) | Variant::Traced(Some(n)) => Some(n),
+            _ => None,
+        }
+    }
+
+    pub fn is_peer(self) -> bool {
+        !matches!(self, Variant::Polynest | Variant::Scheduled(_) | Variant::Traced(_))
     }
 
     /// The compiler flags, short of those that load the plugin.
@@ -74,7 +89,7 @@ impl Variant {
             flags.extend(["-DWITH_OPENBLAS", "-lopenblas"]);
         }
         flags.extend(settings.flags.iter().map(String::as_str));
-        if matches!(self, Variant::Traced | Variant::Exact) {
+        if matches!(self, Variant::Traced(_) | Variant::Exact) {
             flags.extend(language.exact_rounding_flags());
         }
         flags.into_iter().map(str::to_owned).collect()

@@ -43,7 +43,7 @@ pub struct Settings {
 /// What to compile, and which of its nests to show.
 #[derive(Args)]
 pub struct Input {
-    /// C, C++, Fortran, Rust or LLVM IR
+    /// C, C++, Fortran, Rust, LLVM IR or JSCoP
     #[arg(required_unless_present = "project")]
     pub file: Option<PathBuf>,
     /// Take files and their flags from this compile_commands.json, or from the one in this folder

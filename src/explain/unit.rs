@@ -9,6 +9,7 @@ use polynest_model::Record;
 use serde::Deserialize;
 
 use super::source;
+use crate::jscop;
 use crate::language::Language;
 use crate::plugin::{Link, Plugin};
 
@@ -33,9 +34,10 @@ impl Unit {
         let text = source::read(file)?;
         let is_ir =
             file.extension().is_some_and(|extension| extension == "ll" || extension == "bc");
-        let language = Language::of(file).or(is_ir.then_some(Language::C)).with_context(|| {
+        let is_plain = is_ir || jscop::is_jscop(file);
+        let language = Language::of(file).or(is_plain.then_some(Language::C)).with_context(|| {
             format!(
-                "cannot tell the language of {}: expected .c, .cpp, .f90, .rs, .ll or .bc",
+                "cannot tell the language of {}: expected .c, .cpp, .f90, .rs, .ll, .bc or .jscop",
                 file.display()
             )
         })?;
@@ -57,6 +59,9 @@ impl Unit {
 
     /// The nests in source order, each with a `file` that opens from the current folder.
     pub fn records(&self, plugin: &Plugin) -> Result<Vec<Record>> {
+        if jscop::is_jscop(&self.source) {
+            return Ok(vec![jscop::record(&self.source, plugin.options())?]);
+        }
         // Debug information names the variables, and changes no code.
         let flag = if self.language == Language::Rust { "-Cdebuginfo=2" } else { "-g" };
         Ok(self.compile(plugin, &[flag.into()])?.0)
@@ -64,6 +69,7 @@ impl Unit {
 
     /// Compiles with more flags. Returns the records, and what the compiler printed.
     pub fn compile(&self, plugin: &Plugin, flags: &[String]) -> Result<(Vec<Record>, String)> {
+        ensure!(!jscop::is_jscop(&self.source), "a JSCoP file has no IR");
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let exported = scratch.path().join("nests");
         fs::create_dir(&exported)?;
@@ -83,11 +89,9 @@ impl Unit {
         let (status, log) = (output.status, String::from_utf8_lossy(&output.stderr).into_owned());
         ensure!(status.success(), "cannot compile {source} ({status})\n{}", log.trim_end());
 
-        let mut records = Vec::new();
-        for entry in fs::read_dir(exported)? {
-            let mut record = parse(&fs::read(entry?.path())?)?;
+        let mut records = read_records(&exported)?;
+        for record in &mut records {
             record.file = self.locate(&record.file);
-            records.push(record);
         }
         let own = self.source.display().to_string();
         records.sort_by_key(|r| (r.file != own, r.file.clone(), r.line, r.column, r.name.clone()));
@@ -136,6 +140,11 @@ impl Unit {
             _ => found.first().map_or(file.into(), |path| path.display().to_string()),
         }
     }
+}
+
+/// What option `export` wrote to a folder.
+pub fn read_records(folder: &Path) -> Result<Vec<Record>> {
+    fs::read_dir(folder)?.map(|entry| parse(&fs::read(entry?.path())?)).collect()
 }
 
 fn parse(json: &[u8]) -> Result<Record> {

@@ -6,6 +6,7 @@ mod caching;
 #[path = "../common/mod.rs"]
 mod common;
 mod doctor;
+mod experiments;
 mod explain;
 mod packages;
 mod report;
