@@ -46,9 +46,15 @@ pub fn is_jscop(path: &Path) -> bool {
 pub fn record(path: &Path, options: &str) -> Result<Record> {
     let (options, target): (Options, _) = (options.parse()?, Target::AVX2);
     let model = Jscop::read(path).map_err(Error::msg)?.model();
-    let scop = model.map_err(|error| anyhow!("{}: {error}", path.display()))?.scop;
+    let model = model.map_err(|error| anyhow!("{}: {error}", path.display()))?;
+    let (is_as_written, scop) = (model.is_as_written(), model.scop);
     let plan = match &options.schedule_file[..] {
-        "" => polynest_script::plan(&scop, &target, &options, &Solver::new(options.max_operations)),
+        // isl's scheduler can take minutes over the many iterators of a tiled nest.
+        "" if !is_as_written => {
+            Err("it is transformed already; export with -polly-optimizer=none".into())
+        }
+        "" => polynest_script::plan(&scop, &target, &options, &Solver::new(options.max_operations))
+            .map_err(|failure| failure.to_string()),
         file => {
             let section = only_section(file.as_ref())?;
             let plan = section.plan(&scop, &target, &section.options(&options));
@@ -68,7 +74,7 @@ pub fn record(path: &Path, options: &str) -> Result<Record> {
         column: 0,
         target,
         scop: Some(scop),
-        miss: plan.as_ref().err().map(|failure| missed(failure.to_string())),
+        miss: plan.as_ref().err().map(|why| missed(why.clone())),
         plan: plan.ok(),
     })
 }

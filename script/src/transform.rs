@@ -220,8 +220,8 @@ fn pack(
         || (0..).zip(&scop.arrays).map(|(id, array)| (notation::array_name(id), &array.name));
     let array = names().position(|(fixed, own)| [&fixed, own].contains(&&name.text));
     let array = array.ok_or_else(|| {
-        let names: Vec<_> = names().map(|(fixed, own)| format!("{own} ({fixed})")).collect();
-        name.unexpected(&format!("one of the arrays {}", names.join(", ")))
+        let names: Vec<_> = names().map(|(fixed, own)| format!("{own} or {fixed}")).collect();
+        name.unexpected(&format!("one of the arrays {} (source names need -g)", names.join(", ")))
     })?;
     let mut any = false;
     for (placement, depths) in concerned(placements, depths) {

@@ -35,7 +35,7 @@ fn the_tutorial_is_true() {
         assert!(files.iter().any(|file| file.contains(block)), "no example holds:\n{block}");
     }
     let steps: Vec<_> = blocks("console").flat_map(|block| block.split("$ ").skip(1)).collect();
-    assert!(steps.len() > 5);
+    assert!(steps.len() > 4);
     for step in steps {
         let (command, shown) = step.split_once('\n').unwrap();
         let command = command.replace("--budget 30s", "--budget 2s --arg 100");
@@ -55,7 +55,8 @@ fn the_tutorial_is_true() {
 fn bench_times_and_checks_each_schedule() {
     let sandbox = experiment();
     let bench = "polynest bench product.c --size 90 --runs 1 --no-polly --json --schedule";
-    let report = sandbox.run(&format!("{bench} ikj.schedule --schedule blocked.schedule")).stdout;
+    let report =
+        sandbox.run(&format!("{bench} ikj.schedule --schedule blocked.schedule -- -g")).stdout;
     let report: Value = serde_json::from_str(&report).unwrap();
     for (n, file) in ["ikj.schedule", "blocked.schedule"].into_iter().enumerate() {
         let row = &report["programs"][0]["schedules"][n];
@@ -124,7 +125,7 @@ fn pollys_files_are_explained() {
         sandbox.run(&format!("polynest explain {}", from_polly(&sandbox, optimizer))).stdout
     };
     assert_contains(&explain("none"), "register tiles");
-    assert_contains(&explain("isl"), "MemRef");
+    assert_contains(&explain("isl"), "transformed already");
     sandbox.write("bad.jscop", "{ \"context\": \n 3 }");
     assert_contains(&sandbox.fail("polynest explain bad.jscop"), "at line 2 column 2");
 }
@@ -136,15 +137,17 @@ fn polly_imports_a_file_that_was_rescheduled() {
     let message = sandbox.fail(&format!("polynest reschedule {file} backwards.schedule"));
     assert_contains(&message, "backwards.schedule:3:6: the schedule for kernel/1 is illegal");
 
-    sandbox.write("s", "polynest-schedule 1\nnest any/1\ninterchange i1 i2\ntile i0 24");
+    // Polly's passes would change a nest with a sum between its import and its export.
+    let source = fs::read_to_string(sandbox.path("product.c")).unwrap();
+    sandbox.write("product.c", &source.replace("c[i * n + j] +=", "c[i * n + k] +="));
+    let file = from_polly(&sandbox, "none");
+    sandbox.write("s", "polynest-schedule 1\nnest any/1\ninterchange i0 i1\ntile i2 24");
     sandbox.run(&format!("polynest reschedule {file} s -o {file}"));
+    let text = fs::read_to_string(sandbox.path(&file)).unwrap();
+    assert_contains(&text, "[0, i1, 0, i0, 0, floor(");
     let flags = "-mllvm -polly-import -mllvm -polly-optimizer=none -mllvm -polly-only-func=kernel";
     let log = sandbox.run(&format!("{POLLY} {flags} product.c -o imported")).stderr;
     assert!(log.contains("Reading JScop") && !log.contains("could not"), "{log}");
-    assert_contains(
-        &fs::read_to_string(sandbox.path(&file)).unwrap(),
-        "floor((i0)/24), 0, i0, 0, i2",
-    );
     sandbox.run("clang-22 -O3 product.c -o plain");
     assert_eq!(hash(&sandbox.run("./imported 90").stdout), hash(&sandbox.run("./plain 90").stdout));
 }

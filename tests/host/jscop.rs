@@ -22,9 +22,9 @@ fn edited(key: &str, text: &str) -> Experiment {
 #[test]
 fn an_edited_schedule_is_followed() {
     let experiment = edited("schedule", "{ S0[i, j] -> [2i + j, i] }");
-    assert_contains(&experiment.plan("sweep", IMPORT, ""), "S0(c1, c0 - 2*c1)");
+    assert_contains(&experiment.plan("sweep", IMPORT, ""), "c0 - 2*c1");
     // The other files are as they were exported, which leaves their nests to the planner.
-    assert_contains(&experiment.plan("product", IMPORT, ""), "in registers");
+    assert_contains(&experiment.plan("product", IMPORT, ""), "in_registers");
 }
 
 #[test]

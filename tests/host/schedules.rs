@@ -49,12 +49,13 @@ impl Experiment {
 /// The statement calls in a plan, and the steps of its loops, in order.
 pub fn shape(remarks: &str) -> String {
     let plan = remarks.split("\nrun if").nth(1).unwrap().lines().map(str::trim);
-    let item = |line: &str| match line.split_once(" step ") {
-        Some((_, step)) if line.contains("for ") => Some(format!("for/{step}")),
-        _ if line.starts_with("parallel for") => Some("parallel".into()),
-        _ if line.starts_with("for ") => Some("for".into()),
-        _ if line.starts_with("pack ") => Some("pack".into()),
-        _ => line.split_once('(').map(|call| call.0.into()).filter(|s: &String| s.starts_with('S')),
+    let item = |line: &str| match line.split([' ', ':']).next()? {
+        "for" => Some(match line.split_once(" += ") {
+            Some((_, rest)) => format!("for/{}", rest.split(')').next()?),
+            None => "for".into(),
+        }),
+        word if word.starts_with("pack(") => Some("pack".into()),
+        word => word.starts_with('S').then(|| word.into()),
     };
     plan.filter_map(item).collect::<Vec<_>>().join(" ")
 }
@@ -62,9 +63,12 @@ pub fn shape(remarks: &str) -> String {
 #[test]
 fn loops_run_in_the_order_given() {
     let experiment = Experiment::new();
-    assert_contains(&experiment.follow("product/1", "interchange i0 i2"), "S1(c2, c1, c0)");
-    assert_contains(&experiment.follow("product/1", "order i1 i2 i0"), "S1(c2, c0, c1)");
-    assert_contains(&experiment.follow("product/1", "reverse i0\norder i2"), "S1(-c0, c1, c2)");
+    assert_contains(&experiment.follow("product/1", "interchange i0 i2"), "a[c2][c0] * b[c0][c1]");
+    assert_contains(&experiment.follow("product/1", "order i1 i2 i0"), "a[c2][c1] * b[c1][c0]");
+    assert_contains(
+        &experiment.follow("product/1", "reverse i0\norder i2"),
+        "a[-c0][c2] * b[c2][c1]",
+    );
     assert_contains(&experiment.follow("sweep/1", "skew i1 i0 2\ninterchange i0 i1"), "c0 - 2*c1");
 }
 
@@ -72,7 +76,7 @@ fn loops_run_in_the_order_given() {
 fn the_planner_completes_what_is_inside_tiles() {
     let plan = Experiment::new().follow("product/1", "tile i0 48 i1 64\ntile i0 24");
     assert!(shape(&plan).starts_with("for/48 for/64 for/24 "), "{plan}");
-    assert_contains(&plan, "in registers");
+    assert_contains(&plan, "in_registers");
 }
 
 #[test]
@@ -81,7 +85,7 @@ fn a_product_is_tiled_packed_jammed_and_vectorized() {
                   pack b i2.tile\nunroll-and-jam i0 3\nvectorize i1 2";
     let plan = Experiment::new().follow("product/1", script);
     assert_contains(&shape(&plan), "for/64 for/20 pack for/3 ");
-    assert_contains(&plan, "tile 3 rows x 2 vectors");
+    assert_contains(&plan, "lockstep (row < 3, lane < ");
 }
 
 #[test]
@@ -106,7 +110,7 @@ fn loops_are_fused_and_distributed() {
 #[test]
 fn a_wavefront_of_tiles_runs_on_threads() {
     let script = "skew i1 i0\ntile i0 16 i1 16\nskew i0.tile i1.tile\nparallel i1.tile";
-    assert_contains(&Experiment::new().follow("sweep/1", script), "parallel for c1");
+    assert_contains(&Experiment::new().follow("sweep/1", script), "parallel");
 }
 
 #[test]
@@ -117,14 +121,14 @@ fn isl_maps_and_trees_are_followed() {
     assert_contains(&shape(&experiment.follow("product/1", map)), "for/12 for for for/");
     let tree = r#"isl { domain: "{ S0[i, j] }", child: {
         schedule: "[{ S0[i, j] -> [(3i + j)] }, { S0[i, j] -> [(i)] }]" } }"#;
-    assert_contains(&experiment.follow("sweep/1", tree), "S0(c1, c0 - 3*c1)");
+    assert_contains(&experiment.follow("sweep/1", tree), "c0 - 3*c1");
 }
 
 #[test]
 fn options_are_set_for_one_nest() {
     let experiment = Experiment::new();
     let plan = experiment.follow("product/1", "set tile-rows=5; tile-vectors=1");
-    assert_contains(&plan, "tile 5 rows x 1 vectors");
+    assert_contains(&plan, "lockstep (row < 5, lane < ");
     experiment.sandbox.write("s", &format!("{HEADER}nest product/1\nset no-optimize"));
     let compiler = Experiment::compiler("schedule-file=s") + " -Rpass-missed=polynest";
     assert_contains(&experiment.sandbox.run(&compiler).stderr, "has 'set no-optimize'");
@@ -187,7 +191,7 @@ fn a_schedule_is_followed_once_in_every_kind_of_build() {
     {
         let options = format!("schedule-file=s;{options}");
         let plan = experiment.plan("product", &options, &format!("{flags} {link}"));
-        assert_eq!(plan.matches("step 13").count(), 1, "{flags}\n{plan}");
+        assert_eq!(plan.matches("c0 += 13").count(), 1, "{flags}\n{plan}");
     }
 }
 

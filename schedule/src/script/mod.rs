@@ -24,7 +24,7 @@ pub fn follow(
 ) -> Result<Plan, Refusal> {
     let parallel = tuning.parallel && !outline.levels().any(|level| level.parallel);
     let tuning = Tuning { force: true, parallel, ..tuning.clone() };
-    let planner = Planner::new(scop, target, &tuning, solver);
+    let planner = Planner::new(scop, target, &tuning, solver, scop.context.clone());
     planner.note("the given schedule".into());
     let all = |work| planner.follow(work, &outline.0, 0, &Pending::default());
     let root = planner.guarded(planner.whole(), &all)?;

@@ -174,6 +174,14 @@ impl Jscop {
 }
 
 impl Model {
+    /// Whether the file's schedule has no loops but those over each statement's own iterators.
+    pub fn is_as_written(&self) -> bool {
+        let is_own = |value: &Index| (0..MAX_DEPTH).any(|depth| *value == Index::iter(depth));
+        self.iterators
+            .iter()
+            .all(|(values, depth)| values.len() <= *depth && values.iter().all(is_own))
+    }
+
     /// Adds a statement for each write, which may depend on every read.
     fn add_writes(
         &mut self,
