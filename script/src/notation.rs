@@ -4,7 +4,7 @@ use crate::commands::statement_id;
 use crate::times::Times;
 use polynest_isl::{Affine, Conjunction, Context, Relation};
 use polynest_model::text::Printer;
-use polynest_model::{ArrayId, Cond, Index, Scop, Var};
+use polynest_model::{ArrayId, Cond, Index, Param, Scop, Var};
 
 /// The isl operations that reading one text may take.
 pub const BUDGET: u64 = 50_000_000;
@@ -112,10 +112,10 @@ impl Writer {
         Writer { names: Scop::default(), head: names.join(", ") }
     }
 
-    pub fn named(scop: &Scop) -> Writer {
-        let names: Vec<_> = scop.params.iter().map(|param| &param.name[..]).collect();
+    pub fn named(params: &[Param]) -> Writer {
+        let names: Vec<_> = params.iter().map(|param| &param.name[..]).collect();
         Writer {
-            names: Scop { params: scop.params.clone(), ..Scop::default() },
+            names: Scop { params: params.to_vec(), ..Scop::default() },
             head: names.join(", "),
         }
     }

@@ -6,8 +6,8 @@ mod canonicalize;
 #[path = "../common/mod.rs"]
 mod common;
 mod generated;
-mod limits;
 mod jscop;
+mod limits;
 mod loading;
 mod nests;
 mod options;

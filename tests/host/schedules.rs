@@ -185,13 +185,15 @@ fn a_schedule_is_followed_once_in_every_kind_of_build() {
     let script = "nest product/1\r\n\r\n\tfile scheduled.c\r\n\ttile i0 13 # rows\r\n\
                   nest gone/1\r\nfile other.c\r\n";
     experiment.sandbox.write("s", &format!("\u{feff}{HEADER}{script}"));
-    let link = "-fuse-ld=lld -Wl,--load-pass-plugin=./plugin.so -Wl,-mllvm,-pass-remarks-analysis=polynest";
+    let link = "-fuse-ld=lld -Wl,--load-pass-plugin=./plugin.so";
     for (options, flags) in
         [("", "-g0"), ("", "-flto=thin"), ("before-link", "-flto=thin"), ("", "-flto=full")]
     {
-        let options = format!("schedule-file=s;{options}");
-        let plan = experiment.plan("product", &options, &format!("{flags} {link}"));
-        assert_eq!(plan.matches("c0 += 13").count(), 1, "{flags}\n{plan}");
+        let options = format!("schedule-file=s;export=nests;{options}");
+        experiment.plan("product", &options, &format!("{flags} {link}"));
+        let followed = experiment.sandbox.run(r#"grep -rl '"step":13,' nests"#).stdout;
+        assert_eq!(followed.lines().count(), 1, "{flags}");
+        experiment.sandbox.run("rm -r nests");
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Model {
     /// For each statement of the file: the model's iterators in terms of its own, and how many
     /// of those it has.
     iterators: Vec<(Vec<Index>, usize)>,
+    /// How many parameters are the file's. The rest stand for sizes of arrays.
+    params: usize,
 }
 
 /// A statement of the file, as isl read it.
@@ -54,7 +56,7 @@ impl Jscop {
         let outline = times::outline(&times.collect::<Result<_, _>>()?);
         let positions = times::of(&outline);
         let iterators = vec![(Vec::new(), 0); parsed.len()];
-        let mut model = Model { scop, origins: Vec::new(), iterators };
+        let mut model = Model { scop, origins: Vec::new(), iterators, params: reader.0.len() };
         for placement in &outline.0 {
             let (id, loops) = (placement.statement, &placement.loops);
             let schedule = &parsed[id].schedule;
@@ -153,14 +155,15 @@ impl Jscop {
 
     /// This file with the schedule that a script makes of its own, if that is legal.
     pub fn reschedule(&self, section: &Section, options: &Options) -> Result<Jscop, crate::Error> {
-        let Model { scop, origins, iterators } = self.model().map_err(|e| section.at.error(e))?;
+        let Model { scop, origins, iterators, params } =
+            self.model().map_err(|e| section.at.error(e))?;
         let wanted = times::of(&section.outline(&scop)?);
         // The parts of a statement stay together, at the time of the first.
         let first = |origin: usize| origins.iter().position(|&other| other == origin);
         let together = origins.iter().map(|&origin| wanted[first(origin).unwrap_or(0)].clone());
         let outline: Outline = times::outline(&together.collect());
         plan_outline(&scop, &Target::AVX2, options, &outline).map_err(|f| section.refuse(&f))?;
-        let (mut file, writer) = (self.clone(), Writer::named(&scop));
+        let (mut file, writer) = (self.clone(), Writer::named(&scop.params[..params]));
         for (origin, statement) in file.statements.iter_mut().enumerate() {
             let (values, depth) = &iterators[origin];
             let id = first(origin).ok_or_else(|| {
@@ -168,6 +171,11 @@ impl Jscop {
             })?;
             let time: Vec<_> = wanted[id].iter().map(|t| t.substitute(&|v| v.at(values))).collect();
             statement.schedule = writer.map(&tuple(&statement.name, *depth), "", &time);
+        }
+        // Polly 22 aborts on importing a size that is no number, and needs no list of arrays.
+        let is_symbolic = |size: &String| size != "*" && size.parse::<u32>().is_err();
+        if file.version.is_none() && file.arrays.iter().flat_map(|a| &a.sizes).any(is_symbolic) {
+            file.arrays.clear();
         }
         Ok(file)
     }
