@@ -14,9 +14,11 @@ int main(int argc, char **argv) {
   double *a = calloc(n * n, sizeof *a), *b = calloc(n * n, sizeof *b), *c = calloc(n * n, sizeof *c);
   for (long i = 0; i < n * n; i++) a[i] = i % 13 / 7.0, b[i] = i % 11 / 3.0, c[i] = 1;
 
-  clock_t start = clock();
+  struct timespec start, end;
+  clock_gettime(CLOCK_MONOTONIC, &start);
   kernel(n, a, b, c);
-  printf("seconds %f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
+  clock_gettime(CLOCK_MONOTONIC, &end);
+  printf("seconds %f\n", end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9);
 
   unsigned long hash = 0;
   for (unsigned long i = 0; i < n * n * sizeof *c; i++) hash = hash * 31 + ((unsigned char *)c)[i];
