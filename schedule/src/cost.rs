@@ -50,10 +50,6 @@ impl Setting {
             packed: Vec::new(),
         }
     }
-
-    pub fn jammed(piece: &Piece, row: &Axis, shape: Shape) -> Setting {
-        Setting::new(piece, Some(row), None, shape)
-    }
 }
 
 impl Demand {

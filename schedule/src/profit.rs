@@ -8,7 +8,7 @@ use crate::work::Piece;
 /// A smaller estimated gain is within the model's error.
 const MIN_GAIN: f64 = 1.25;
 /// The cycles that a run must save, to repay the guard, the call and the edges.
-const OVERHEAD: f64 = 6000.0;
+const OVERHEAD: f64 = 8000.0;
 /// The trip count from which a loop repays long ramps and edges.
 const LONG: i64 = 48;
 /// What an access costs the source when each iteration touches a new cache line.
@@ -26,52 +26,87 @@ pub(crate) struct Estimate {
 }
 
 impl Planner<'_> {
-    pub(crate) fn record(&self, work: &Work, cycles: &dyn Fn(&Piece) -> f64) {
-        for piece in &work.pieces {
-            let cycles = cycles(piece) + self.traffic(piece) / work.reuse;
-            let least = piece.free.iter().map(|entry| (Var::Iter(entry.0), LONG)).collect();
-            self.estimates.borrow_mut().push(Estimate {
-                statement: piece.statement,
-                instances: piece.volume * work.runs,
-                cycles,
-                least,
-                wide: None,
-            });
+    fn estimate(
+        &self,
+        work: &Work,
+        piece: &Piece,
+        setting: &Setting,
+        least: Vec<(Var, i64)>,
+    ) -> Estimate {
+        let cycles = self.cycles(piece, setting) + self.traffic(piece) / work.reuse;
+        Estimate {
+            statement: piece.statement,
+            instances: piece.volume * work.runs,
+            cycles,
+            least,
+            wide: None,
         }
     }
 
+    /// A wavefront's ramps are slow, and a short integer recurrence overlaps with the next row anyway.
+    pub(crate) fn record_wavefront(&self, work: &Work, rows: &Axis, shape: Shape, is_float: bool) {
+        for piece in &work.pieces {
+            let setting = Setting::new(piece, Some(rows), None, shape);
+            let least = setting
+                .row
+                .zip(Some(2 * shape.rows))
+                .into_iter()
+                .chain(setting.stream.zip(Some(if is_float { 2 * LONG } else { 5 * LONG })));
+            self.estimates.borrow_mut().push(self.estimate(work, piece, &setting, least.collect()));
+        }
+    }
+
+    /// Whether a piece walks some array along a diagonal.
+    fn is_diagonal(&self, piece: &Piece) -> bool {
+        self.accesses[piece.statement]
+            .iter()
+            .any(|access| access.subscripts.iter().any(|s| s.part(Var::is_iter).terms().len() > 1))
+    }
+
+    /// The trip counts below which a tile's edges and set-up eat its gain.
+    fn least_trip_counts(&self, work: &Work, piece: &Piece, choice: &Choice) -> Vec<(Var, i64)> {
+        let (setting, Shape { rows, lanes, .. }) = (self.setting(piece, choice), choice.shape);
+        let is_plane = work.reuse > 1.0 && piece.iterators.len() == 3;
+        let gathers = !choice.is_contiguous && self.is_diagonal(piece);
+        let lane = match setting.stream {
+            _ if gathers && work.blocked == 0 => 3 * LONG,
+            _ if work.blocked > 0 => {
+                if choice.is_contiguous {
+                    3 * LONG / 2
+                } else {
+                    2 * LONG
+                }
+            }
+            _ if !choice.is_contiguous => LONG,
+            Some(_) if rows > 1 => (lanes / 2).max(8),
+            Some(_) => 2 * lanes.max(8),
+            // A small grid stays in the cache without time tiles.
+            None if is_plane => 7 * LONG,
+            None if rows > 1 => 4 * LONG,
+            None => (2 * LONG).max(6 * lanes),
+        };
+        let row = if work.blocked > 0 { 2 * LONG } else { 2 * rows };
+        let scalar = [(setting.row, row), (setting.stream, LONG / 2)]
+            .into_iter()
+            .filter(|_| !choice.is_contiguous);
+        scalar
+            .chain([(setting.lane, lane)])
+            .filter_map(|(var, least)| Some((var?, least)))
+            .collect()
+    }
+
     pub(crate) fn record_tile(&self, work: &Work, choice: &Choice) {
-        self.record(work, &|piece| self.cycles(piece, &self.setting(piece, choice)));
         let Shape { rows, vectors, lanes } = choice.shape;
-        for (piece, estimate) in
-            work.pieces.iter().rev().zip(self.estimates.borrow_mut().iter_mut().rev())
-        {
+        for piece in &work.pieces {
             let setting = self.setting(piece, choice);
+            let mut estimate =
+                self.estimate(work, piece, &setting, self.least_trip_counts(work, piece, choice));
             // Many rows at once stream from memory less well than one does.
             estimate.cycles += if choice.is_contiguous { 0.0 } else { 2.0 * self.traffic(piece) };
-            let lane = match setting.stream {
-                _ if !choice.is_contiguous || work.blocked > 0 => LONG,
-                Some(_) if rows > 1 => (lanes / 2).max(8),
-                Some(_) => 2 * lanes.max(8),
-                None => LONG.max(6 * lanes),
-            };
-            estimate.wide = setting
-                .lane
-                .filter(|_| {
-                    choice.is_contiguous
-                        && work.blocked == 0
-                        && vectors > 1
-                        && rows > 1
-                        && setting.stream.is_some()
-                })
-                .map(|lane| (lane, lanes));
-            let jammed = [(setting.row, 2 * rows), (setting.stream, LONG / 2)]
-                .into_iter()
-                .filter(|_| !choice.is_contiguous);
-            estimate.least = jammed
-                .chain([(setting.lane, lane)])
-                .filter_map(|(var, least)| Some((var?, least)))
-                .collect();
+            let is_wide = choice.is_contiguous && work.blocked == 0 && vectors > 1 && rows > 1;
+            estimate.wide =
+                setting.stream.and(setting.lane).filter(|_| is_wide).map(|lane| (lane, lanes));
+            self.estimates.borrow_mut().push(estimate);
         }
         if !self.is_cold(work) {
             self.note(match (rows, lanes) {
@@ -220,13 +255,17 @@ impl Planner<'_> {
             return Ok(plan);
         }
         let (main, mut least) = (whole.main(), OVERHEAD * whole.main().volume / (before - after));
-        let threads_only = plan.gain < MIN_GAIN;
+        // A busy statement that stays scalar loses the overlap that it had with its neighbours.
+        let is_uneven = whole.heavy().any(|piece| best(piece.statement).is_none());
+        let threads_only = plan.gain < if is_uneven { MIN_GAIN * MIN_GAIN } else { MIN_GAIN };
         if threads_only && !(plan.is_parallel() && plan.gain > 0.8) {
             return Err(Refusal::NoGain(plan.gain));
         } else if threads_only {
             least = 1e6;
         }
-        let long_enough = best(main.statement)
+        let long_enough = whole
+            .heavy()
+            .find_map(|piece| best(piece.statement).filter(|_| piece.instances == main.instances))
             .into_iter()
             .flat_map(|estimate| &estimate.least)
             .filter_map(|&(var, least)| {

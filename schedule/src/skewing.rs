@@ -176,7 +176,7 @@ impl Planner<'_> {
         let row =
             rows.iter().map(|(id, value)| (*id, value - Var::Loop(work.depth))).collect::<Axis>();
         self.note(format!("a wavefront of {count} rows"));
-        self.record(work, &|piece| self.cycles(piece, &cost::Setting::jammed(piece, &rows, shape)));
+        self.record_wavefront(work, &rows, shape, is_float);
         Some(self.open_loops(work.clone(), &[(&rows, count), (&front, 1)], &|work| {
             let tile = |work: Work| {
                 self.open_tile(work, Lanes { shape, row: row.clone(), lane: Axis::new() })
