@@ -55,6 +55,10 @@ impl fmt::Display for Reason {
             Reason::Call(name) if name.is_empty() => {
                 write!(f, "it calls through a pointer or runs assembly; call the function directly")
             }
+            Reason::Call(name) if is_allocation(name) => write!(
+                f,
+                "it allocates or frees memory (in '{name}'); make the buffer once, ahead of the loops"
+            ),
             Reason::Call(name) => write!(
                 f,
                 "it calls '{name}', which may have side effects; move the call out of the loops, \
@@ -123,6 +127,13 @@ impl fmt::Display for Reason {
             }
         }
     }
+}
+
+/// Whether a symbol belongs to the allocator of C, C++ or Rust.
+fn is_allocation(symbol: &str) -> bool {
+    matches!(symbol, "malloc" | "calloc" | "realloc" | "aligned_alloc" | "posix_memalign" | "free")
+        || ["_Znw", "_Zna", "_Zdl", "_Zda"].iter().any(|operator| symbol.starts_with(operator))
+        || symbol.contains("__rust_") && symbol.contains("alloc")
 }
 
 /// The position in the user's own code: the innermost one that is not in a system library.

@@ -1,6 +1,6 @@
 //! The values that are fixed while a nest runs: inputs, parameters, and their names.
 
-use polynest_llvm::Value;
+use polynest_llvm::{Function, Value};
 use polynest_model::*;
 use rustc_hash::FxHashMap;
 use std::collections::HashMap;
@@ -11,13 +11,15 @@ pub struct Invariants<'a, 'm> {
     pub inputs: Vec<Value<'m>>,
     params: FxHashMap<ExprId, usize>,
     labels: FxHashMap<ExprId, String>,
+    /// For a load ahead of the nest, the pointer that it was read through.
+    owners: FxHashMap<ExprId, ExprId>,
     names: &'a HashMap<Value<'m>, String>,
 }
 
 impl<'a, 'm> Invariants<'a, 'm> {
     pub fn new(names: &'a HashMap<Value<'m>, String>) -> Self {
-        let (params, labels) = Default::default();
-        Invariants { scop: Scop::default(), inputs: Vec::new(), params, labels, names }
+        let (params, labels, owners) = Default::default();
+        Invariants { scop: Scop::default(), inputs: Vec::new(), params, labels, owners, names }
     }
 
     pub fn input(&mut self, value: Value<'m>, ty: Scalar) -> ExprId {
@@ -41,13 +43,36 @@ impl<'a, 'm> Invariants<'a, 'm> {
         }
     }
 
+    /// Names a load after the object that it reads, and its member if debug information has that.
+    pub fn label_load(&mut self, load: ExprId, object: ExprId, offset: &Index, host: Function<'m>) {
+        self.owners.insert(load, object);
+        let member = || {
+            let argument =
+                self.input_value(object).filter(|value| self.names.contains_key(value))?;
+            let member = host.member_name(argument, offset.as_constant()?.try_into().ok()?)?;
+            match &self.names[&argument][..] {
+                // The insides of the standard libraries' containers.
+                _ if member.starts_with('_') || member == "buf" => None,
+                "this" => Some(member),
+                object => Some(format!("{object}.{member}")),
+            }
+        };
+        if let Some(name) = member() {
+            let is_free = self.scop.params.iter().all(|other| other.name != name);
+            if let Some(&param) = self.params.get(&load).filter(|_| is_free) {
+                self.scop.params[param].name = name.clone();
+            }
+            self.labels.entry(load).or_insert(name);
+        }
+    }
+
     /// The source name of an expression, or of the object that it was loaded from.
     pub fn name(&self, expr: ExprId) -> Option<String> {
         let Expr { op, args, .. } = &self.scop.exprs[expr];
         self.labels.get(&expr).cloned().or_else(|| match op {
             Op::Param(param) => self.name(self.scop.params[*param].value),
             Op::Peek | Op::Apply(Operator::Offset, _) => self.name(args[0]),
-            _ => None,
+            _ => self.name(*self.owners.get(&expr)?),
         })
     }
 

@@ -124,17 +124,8 @@ impl<'m> Function<'m> {
             if LLVMGetSubprogram(self.0).is_null() {
                 return names;
             }
-            let context = LLVMGetTypeContext(self.as_value().ty().0);
             for instruction in self.blocks().into_iter().flat_map(|block| block.instructions()) {
-                for record in
-                    list(polynest_first_debug_record(instruction.0), |r| LLVMGetNextDbgRecord(r))
-                {
-                    if LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel {
-                        continue;
-                    }
-                    let value = LLVMDbgVariableRecordGetValue(record, 0);
-                    let variable =
-                        LLVMMetadataAsValue(context, LLVMDbgVariableRecordGetVariable(record));
+                for (value, variable) in variables_at(instruction) {
                     let name = operands(variable).get(1).and_then(|&name| string(name));
                     if let Some(name) = name.filter(|_| !value.is_null()) {
                         names.entry(Value::new(value)).or_insert(name);
@@ -143,6 +134,56 @@ impl<'m> Function<'m> {
             }
         }
         names
+    }
+}
+
+impl<'m> Function<'m> {
+    /// The member at a byte offset in the structure that an argument points to.
+    pub fn member_name(self, argument: Value<'m>, offset: u64) -> Option<String> {
+        let mut variables = self.entry().instructions().into_iter().flat_map(variables_at);
+        let (_, variable) = variables.find(|found| found.0 == argument.0)?;
+        member_at(*operands(variable).get(TYPE)?, offset.checked_mul(8)?)
+    }
+}
+
+/// Positions among the fields of debug nodes: of a variable's type, a type's base, and its members.
+const TYPE: usize = 3;
+const BASE: usize = 5;
+const MEMBERS: usize = 6;
+
+fn member_at(ty: LLVMValueRef, bit: u64) -> Option<String> {
+    const MEMBER_TAG: u16 = 0x0d;
+    let fields = operands(ty);
+    // SAFETY: a value with fields is a node, and each node's kind is checked before it is read.
+    unsafe {
+        let kind = |node| LLVMGetMetadataKind(LLVMValueAsMetadata(node));
+        let is_derived = |node| {
+            !operands(node).is_empty()
+                && matches!(kind(node), LLVMMetadataKind::LLVMDIDerivedTypeMetadataKind)
+        };
+        if is_derived(ty) {
+            return member_at(*fields.get(BASE)?, bit);
+        }
+        let members = *fields.get(MEMBERS)?;
+        operands(members).into_iter().filter(|&member| is_derived(member)).find_map(|member| {
+            let node = LLVMValueAsMetadata(member);
+            let within = bit.checked_sub(LLVMDITypeGetOffsetInBits(node))?;
+            (LLVMGetDINodeTag(node) == MEMBER_TAG && within < LLVMDITypeGetSizeInBits(node))
+                .then(|| string(*operands(member).get(2)?))?
+        })
+    }
+}
+
+/// The values that debug records give to variables just ahead of an instruction. One may be null.
+fn variables_at(instruction: Value<'_>) -> Vec<(LLVMValueRef, LLVMValueRef)> {
+    // SAFETY: see the parent module; records other than labels describe variables.
+    unsafe {
+        let context = LLVMGetTypeContext(instruction.ty().0);
+        let records = list(polynest_first_debug_record(instruction.0), |r| LLVMGetNextDbgRecord(r));
+        let records =
+            records.into_iter().filter(|&r| LLVMDbgRecordGetKind(r) != LLVMDbgRecordLabel);
+        let variable = |r| LLVMMetadataAsValue(context, LLVMDbgVariableRecordGetVariable(r));
+        records.map(|r| (LLVMDbgVariableRecordGetValue(r, 0), variable(r))).collect()
     }
 }
 

@@ -144,6 +144,11 @@ impl<'m> Builder<'_, '_, 'm> {
             .map(|&cell| self.invariants.expand(&self.trace.cells[cell].offset))
             .collect();
         let strides = choose_strides(&offsets, size)?;
+        let is_size = |var| {
+            let bounds =
+                cells.iter().flat_map(|&cell| self.trace.loops_around(self.place(cell).scope));
+            bounds.map(|inner| &inner.last).chain(&strides).any(|index| index.uses(var))
+        };
         let (mut start, mut all) = (None, Vec::new());
         for (&cell, offset) in cells.iter().zip(&offsets) {
             let (mut rest, mut subscripts) = (offset.clone(), Vec::new());
@@ -152,7 +157,7 @@ impl<'m> Builder<'_, '_, 'm> {
                 rest = rest - &subscript * stride;
                 // `a[i][n - 1]` and `a[i + 1][-1]` are one cell. The source means the first.
                 let typical = stride.as_constant().map_or(1000, |bytes| bytes / size / 2);
-                let middle = self.middle(&rest, self.place(cell), typical);
+                let middle = self.middle(&rest, self.place(cell), typical, &is_size);
                 let shift = match stride.as_constant() {
                     Some(bytes) if bytes == size => 0,
                     Some(bytes) if rest.part(Var::is_param).is_affine() => middle.div_euclid(bytes),
@@ -175,12 +180,20 @@ impl<'m> Builder<'_, '_, 'm> {
     }
 
     /// The value of a polynomial halfway through the loops around a place, for typical sizes.
-    fn middle(&self, value: &Index, place: Place, typical: i64) -> i64 {
+    /// Other parameters, such as Fortran's lower bounds, are taken to be zero.
+    fn middle(
+        &self,
+        value: &Index,
+        place: Place,
+        typical: i64,
+        is_size: &dyn Fn(Var) -> bool,
+    ) -> i64 {
         let mut counters: Vec<i64> = Vec::new();
         let at = |index: &Index, counters: &[i64]| {
             index.evaluate(&|var| match var {
                 Var::Iter(depth) => counters.get(depth).copied().unwrap_or(0),
-                _ => typical,
+                _ if is_size(var) => typical,
+                _ => 0,
             })
         };
         for inner in self.trace.loops_around(place.scope) {

@@ -12,17 +12,60 @@ const ELAPSED: Var = Var::Row;
 pub(super) enum Guess {
     Step(Index),
     /// A step of one that stops at a bound, as in Rust's inclusive ranges.
-    UpTo(Index),
+    UpTo {
+        start: Index,
+        bound: Index,
+        unsigned: bool,
+    },
     /// The phi only delays a value that has this formula.
     Formula(View),
 }
 
 impl<'m> Walker<'_, '_, 'm> {
-    pub(super) fn first_guess(&self, phi: Value<'m>, copies: i64) -> Guess {
-        self.guesses
-            .get(&phi)
-            .cloned()
-            .unwrap_or_else(|| Guess::Step((self.constant_step(phi).0 * copies).into()))
+    pub(super) fn first_guess(&self, phi: Value<'m>, first: &Symbol, copies: i64) -> Guess {
+        let known = self.guesses.get(&phi).cloned();
+        let known = self.saturation(phi, first).filter(|_| copies == 1).or(known);
+        // A phi that delays another moves as that does. Inner loops are judged under this guess.
+        let mut incoming = self.incoming(phi).into_iter().map(|entry| entry.1);
+        let delayed = incoming.find(|next| next.is_phi() && next.block() == phi.block());
+        let step = self.constant_step(delayed.unwrap_or(phi)).0;
+        known.unwrap_or_else(|| Guess::Step((step * copies).into()))
+    }
+
+    /// Recognizes `phi + (phi < bound)`.
+    fn saturation(&self, phi: Value<'m>, first: &Symbol) -> Option<Guess> {
+        use polynest_model::Predicate::*;
+        let parts = |value| match self.source.analyses.kind(value) {
+            Kind::Apply(operator, _, args) => Some((operator, args)),
+            _ => None,
+        };
+        let (bound, unsigned) = self.incoming(phi).into_iter().find_map(|(_, next)| {
+            let (Operator::Add, terms) = parts(next)? else { return None };
+            let step = terms[1 - terms.iter().position(|&term| term == phi)?];
+            let (Operator::ZExt, test) = parts(step)? else { return None };
+            let test = match parts(test[0])? {
+                (Operator::Xor, negated) => parts(negated[0])?,
+                test => test,
+            };
+            let (Operator::ICmp(predicate), sides) = test else { return None };
+            let bound = sides[1 - sides.iter().position(|&side| side == phi)?];
+            Some((bound, matches!(predicate, Ult | Ule | Ugt | Uge)))
+        })?;
+        let bound = self.symbols.get(&bound).filter(|bound| {
+            self.fixed(bound.term).is_some()
+                || self.trace.depth(self.trace.terms[bound.term].place) <= self.frames.len()
+        });
+        let (Some(View::Int { index: bound, .. }), Some(View::Int { index: first, .. })) =
+            (&bound?.view, &first.view)
+        else {
+            return None;
+        };
+        // The first value has often taken such a step itself. Without its stop, that is linear.
+        let start = first.rewrite(&|atom| match (atom, atom.cases()?) {
+            (Atom::Select(_), (_, a, b)) if (a - b).as_constant().is_some() => Some(a.greatest(b)),
+            _ => None,
+        });
+        Some(Guess::UpTo { start, bound: bound.clone(), unsigned })
     }
 
     /// The constant in `phi + constant` if that comes back to the phi, and whether it cannot overflow.
@@ -54,8 +97,8 @@ impl<'m> Walker<'_, '_, 'm> {
         let elapsed = self.elapsed() + ahead;
         Some(match (carried.how.as_ref().err()?, carried.first.view.clone()?) {
             (Guess::Formula(formula), _) => formula.map(&|index| index.replace(ELAPSED, &elapsed)),
-            (Guess::UpTo(bound), View::Int { index, .. }) => {
-                View::Int { index: (index + elapsed).least(bound), exact: false }
+            (Guess::UpTo { start, bound, .. }, _) => {
+                View::Int { index: (start + elapsed).least(bound), exact: false }
             }
             (Guess::Step(step), View::Int { index, exact }) => View::Int {
                 index: index + step * elapsed,
@@ -107,7 +150,9 @@ impl<'m> Walker<'_, '_, 'm> {
             });
             self.solver.implies(piece, &claim)
         };
+        let resolved = || claim.map(&|index| self.solver.resolve(index, known));
         claim.is_true()
+            || !claim.is_affine() && resolved().is_true()
             || !claim.is_false()
                 && (self.solver.implies(known, claim)
                     || !claim.is_affine() && self.solver.pieces(known).iter().all(by_substitution))
@@ -134,7 +179,10 @@ impl<'m> Walker<'_, '_, 'm> {
     /// What the first value must satisfy for a guess to describe the first iteration.
     pub(super) fn starts_right(&self, guess: &Guess, first: &Symbol) -> Cond {
         let start = match (guess, &first.view) {
-            (Guess::UpTo(bound), Some(View::Int { index, .. })) => Some(Cond::le(index, bound)),
+            (Guess::UpTo { start, bound, unsigned }, Some(View::Int { index, .. })) => {
+                let signs = Cond::from(!unsigned).or(Cond::le(0, start).and(Cond::le(0, bound)));
+                Some(Cond::equal(start.least(bound), index).and(signs))
+            }
             (Guess::Formula(formula), Some(view)) => self.sameness(
                 &formula.map(&|index| index.replace(ELAPSED, &0.into())),
                 view,
@@ -177,15 +225,6 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => None,
         };
         let advances = self.feeds_itself(carried.phi);
-        if let (Some(step), View::Int { index: now, .. }) = (&step, &now)
-            && let [(atoms, 1)] = step.terms()
-            && let Some((condition, one, none)) = atoms[0].cases()
-            && let Cond::NonNegative(room) = self.solver.simplify(&condition, staying)
-            && (one.as_constant(), none.as_constant(), step.constant()) == (Some(1), Some(0), 0)
-            && !(&room + now).uses(counter)
-        {
-            return Some(Guess::UpTo(room + now + 1));
-        }
         let shift = Index::from(counter) - self.elapsed() + ELAPSED - 1;
         let formula = Guess::Formula(view.map(&|index| index.replace(counter, &shift)));
         // Between invariants, only a change of lengths is believed: a flag may well start apart.

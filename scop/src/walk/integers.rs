@@ -140,6 +140,13 @@ impl<'m> Walker<'_, '_, 'm> {
             Operator::UDiv | Operator::SDiv => {
                 self.quotient(&unsigned(args[0], bits, owed)?, divisor?, fixed)?
             }
+            // A neighbour on a ring, as in `(i + n - 1) % n`.
+            Operator::URem | Operator::SRem if constant.is_none() && self.goes_round(a, b?) => {
+                let (a, n) = (unsigned(args[0], bits, owed)?, unsigned(args[1], bits, owed)?);
+                *owed = owed.and(Cond::lt(&a, &n * 3));
+                let laps = Index::select(Cond::lt(&a, &n * 2), n.clone(), &n * 2);
+                &a - Index::select(Cond::lt(&a, n), 0.into(), laps)
+            }
             Operator::URem | Operator::SRem => {
                 let a = unsigned(args[0], bits, owed)?;
                 &a - self.quotient(&a, divisor?, fixed)? * divisor?
@@ -173,6 +180,27 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => return None,
         };
         Some((number, true))
+    }
+
+    /// Whether a value steps by one with a loop that runs up to about `length`.
+    fn goes_round(&self, value: &Index, length: &Index) -> bool {
+        let cfg = self.source.cfg;
+        let is_bound = |operand: Value<'m>| {
+            matches!(self.symbols.get(&operand), Some(Symbol { view: Some(View::Int { index, .. }), .. })
+                if (index - length).as_constant().is_some())
+        };
+        value.is_affine()
+            && length.is_affine()
+            && length.is_invariant()
+            && self.frames.iter().enumerate().any(|(depth, frame)| {
+                let tests = cfg
+                    .latches(frame.id)
+                    .into_iter()
+                    .flat_map(|latch| latch.terminator().operands());
+                let mut operands =
+                    tests.filter(|test| test.block().is_some()).flat_map(Value::operands);
+                value.coefficient(Var::Iter(depth)).abs() == 1 && operands.any(is_bound)
+            })
     }
 
     fn mask(
@@ -252,7 +280,7 @@ impl<'m> Walker<'_, '_, 'm> {
             // The second value of `1..=n`, which is special for `n == 1`.
             (View::Int { index: a, .. }, View::Int { index: b, .. })
                 if fixed
-                    && matches!(condition, Cond::Zero(size) if size.terms().len() == 1 && size.constant() == -1)
+                    && matches!(condition, Cond::Zero(_))
                     && (a.as_constant(), b.as_constant()) == (Some(1), Some(2)) =>
             {
                 *owed = owed.and(condition.negated());

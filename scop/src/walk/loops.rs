@@ -46,6 +46,19 @@ impl<'m> Walker<'_, '_, 'm> {
         if incoming[0].to != header {
             return Err(Reason::ControlFlow.at(header.terminator()).into());
         }
+        // Guesses look at the loop's bounds before the walk comes to its tests.
+        for block in &self.source.cfg.loops[id].blocks {
+            let tests = block
+                .instructions()
+                .into_iter()
+                .filter(|test| test.ty().scalar() == Some(Scalar::BOOL));
+            for bound in tests.flat_map(Value::operands) {
+                if !self.nest.defines(bound) && matches!(bound.ty().scalar(), Some(Scalar::Int(_)))
+                {
+                    self.symbol(bound)?;
+                }
+            }
+        }
         let mut firsts = Vec::new();
         for phi in self.phis(header) {
             firsts.push((phi, self.join_phi(phi, incoming)?));
@@ -98,7 +111,7 @@ impl<'m> Walker<'_, '_, 'm> {
         );
         let how = if counts && !self.facts.carried.contains(&phi) {
             self.commit(first);
-            let guess = self.first_guess(phi, copies);
+            let guess = self.first_guess(phi, first, copies);
             self.demand(self.starts_right(&guess, first), NO_WRAP);
             Err(guess)
         } else {
@@ -228,8 +241,22 @@ impl<'m> Walker<'_, '_, 'm> {
         let staying =
             Cond::all(started.map(|(depth, inner)| Cond::le(&inner.first, Var::Iter(depth))))
                 .and(self.trace.path(self.place));
+        // The guard makes sure of how a saturating counter starts.
+        let starts = phis.iter().filter_map(|carried| match &carried.how {
+            Err(guess @ Guess::UpTo { .. }) => Some(self.starts_right(guess, &carried.first)),
+            _ => None,
+        });
+        let staying = staying.and(Cond::all(starts));
         let (mut improved, mut failed, mut swaps) = (false, Vec::new(), Vec::new());
-        for carried in phis.iter().filter(|carried| carried.how.is_err()) {
+        // Flags come first: they say when the loop goes on, which simplifies the other formulas.
+        let is_flag = |carried: &Carried| matches!(carried.first.view, Some(View::Bool(_)));
+        let mut counting: Vec<_> = phis.iter().filter(|carried| carried.how.is_err()).collect();
+        counting.sort_by_key(|carried| !is_flag(carried));
+        let mut new_flag = false;
+        for carried in counting {
+            if new_flag && !is_flag(carried) {
+                break;
+            }
             if self.confirm(carried, &staying) {
                 continue;
             }
@@ -241,7 +268,7 @@ impl<'m> Walker<'_, '_, 'm> {
             match self.better_guess(carried, &staying).filter(|_| *tries <= MAX_GUESSES) {
                 Some(guess) => {
                     self.guesses.insert(carried.phi, guess);
-                    improved = true;
+                    (improved, new_flag) = (true, is_flag(carried));
                 }
                 // Its old value moved to another phi or cell, and will come back.
                 None if self.fixed(next.term).is_some()

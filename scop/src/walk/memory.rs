@@ -55,6 +55,7 @@ impl<'m> Walker<'_, '_, 'm> {
         }
         if offset.is_invariant() && stable && self.trace.data(self.place).is_none() {
             let value = self.invariants.peek(base, &offset, ty);
+            self.invariants.label_load(value, base, &offset, self.nest.header().function());
             let value = self.hoist(value);
             self.hoisted.insert(slot.clone());
             self.trace.events.push(Event::Frozen(
@@ -125,6 +126,8 @@ impl<'m> Walker<'_, '_, 'm> {
             return opaque;
         };
         let ty = self.trace.terms[opaque.term].ty;
+        let input = self.fixed(opaque.term).expect("the load is invariant");
+        self.invariants.label_load(input, base, &offset, self.nest.header().function());
         if pointer.owed.is_true() && self.holds_at_entry(load) {
             self.trace.entry_loads.push((opaque.term, base, offset.clone()));
         }

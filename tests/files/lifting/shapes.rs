@@ -1,6 +1,6 @@
 // Everyday Rust.
 //@ options: force
-//@ fast: indexed exact_chunks loose_chunks numbered_chunks sliding reversed stepping
+//@ fast: indexed exact_chunks loose_chunks numbered_chunks sliding inclusive reversed stepping
 //@ fast: swapped_vectors swapped_slices copied_back nested_vectors subslices lagged
 use std::hint::black_box;
 
@@ -155,8 +155,19 @@ fn numbers(count: usize, seed: usize) -> Vec<f64> {
 fn main() {
     let n = black_box(21);
     let kernels: [fn(usize, &mut [f64], &[f64]); 13] = [
-        indexed, exact_chunks, loose_chunks, numbered_chunks, sliding, inclusive, reversed,
-        stepping, swapped_vectors, swapped_slices, copied_back, subslices, lagged,
+        indexed,
+        exact_chunks,
+        loose_chunks,
+        numbered_chunks,
+        sliding,
+        inclusive,
+        reversed,
+        stepping,
+        swapped_vectors,
+        swapped_slices,
+        copied_back,
+        subslices,
+        lagged,
     ];
     std::panic::set_hook(Box::new(|panic| println!("{panic}")));
     for kernel in black_box(kernels) {
