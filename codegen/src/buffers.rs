@@ -5,6 +5,8 @@ use super::*;
 const ALIGNMENT: i64 = 64;
 /// Scratch memory may take this much, or as much as the nest's arrays.
 const FREE_BYTES: i64 = 16 << 20;
+/// Room for packed panels, beside a temporary that is as large as the arrays.
+const PANEL_BYTES: i64 = 2 << 20;
 
 #[derive(Clone, Default)]
 pub(crate) struct State<'a, 'm> {
@@ -51,7 +53,10 @@ impl<'a, 'm> Emitter<'a, 'm> {
         let rows = |rows: &Rows| (&rows.last - &rows.first).div_floor(rows.stride) + 1;
         let operands: Index =
             regions.map(|r| (&r.end - &r.start) * r.rows.as_ref().map_or(1.into(), rows)).sum();
-        self.check(&Cond::le(&total, FREE_BYTES).or(Cond::le(&total, operands)), trace::SCRATCH);
+        self.check(
+            &Cond::le(&total, FREE_BYTES).or(Cond::le(&total, operands + PANEL_BYTES)),
+            trace::SCRATCH,
+        );
         let [mut bytes] = self.checked_values([&total], trace::SCRATCH);
         if self.job.plan.is_parallel() {
             bytes = self.op(Operator::Mul, bytes, self.thread_limit());

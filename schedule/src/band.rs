@@ -4,6 +4,41 @@ use super::*;
 use polynest_model::text::Printer;
 use std::rc::Rc;
 
+/// Limits on what the scheduler gets. Its time grows steeply past them, and its budget does not
+/// count the arithmetic on long numbers that it then spends that time in.
+const MAX_DEPTH: usize = 5;
+const MAX_COEFFICIENT: u64 = 8;
+const MAX_UNKNOWNS: usize = 100;
+const MAX_CONSTANT: i64 = 24;
+
+/// Large constants as parameters. That keeps isl's numbers short, and lets it shift by a size.
+struct Sizes {
+    first: usize,
+    values: RefCell<Vec<i64>>,
+}
+
+impl Sizes {
+    fn hide(&self, index: &Index) -> Index {
+        let (size, mut values) = (index.constant().abs(), self.values.borrow_mut());
+        if size <= MAX_CONSTANT {
+            return index.clone();
+        }
+        let known = values.iter().position(|value| (value - size).abs() <= MAX_CONSTANT);
+        let n = known.unwrap_or_else(|| {
+            values.push(size);
+            values.len() - 1
+        });
+        index + (Index::from(Var::Param(self.first + n)) - values[n]) * index.constant().signum()
+    }
+
+    fn symbols(&self) -> Vec<(Var, Index)> {
+        (self.first..)
+            .map(Var::Param)
+            .zip(self.values.borrow().iter().map(|&value| value.into()))
+            .collect()
+    }
+}
+
 impl Planner<'_> {
     /// Forward axes of the work, each of which still varies in it.
     pub(crate) fn band(&self, work: &mut Work) -> Vec<Axis> {
@@ -40,11 +75,24 @@ impl Planner<'_> {
         let is_split = |n: usize| {
             work.pieces[..n].iter().any(|other| other.statement == work.pieces[n].statement)
         };
-        if (0..work.pieces.len()).any(is_split) {
+        let is_steep = |index: &Index| index.part(Var::is_iter).magnitude() > MAX_COEFFICIENT;
+        let is_hard =
+            |piece: &work::Piece| piece.free.len() > MAX_DEPTH || piece.instances.has(&is_steep);
+        let unknowns: usize = work.pieces.iter().map(|piece| piece.free.len() + 1).sum();
+        if (0..work.pieces.len()).any(is_split)
+            || work.pieces.iter().any(is_hard)
+            || unknowns > MAX_UNKNOWNS
+        {
             return Vec::new();
         }
         let unnamed = Scop::default();
-        let text = |set: &Cond| Printer(&unnamed).cond(set).replace("==", "=").replace("&&", "and");
+        let sizes = Sizes { first: self.scop.params.len(), values: RefCell::default() };
+        let text = |set: &Cond| {
+            Printer(&unnamed)
+                .cond(&set.map(&|index| sizes.hide(index)))
+                .replace("==", "=")
+                .replace("&&", "and")
+        };
         let tuple = |n: usize, mark: &str| {
             let names: Vec<_> =
                 work.pieces[n].free.iter().map(|entry| format!("i{}{mark}", entry.0)).collect();
@@ -96,8 +144,12 @@ impl Planner<'_> {
             work.pieces.iter().any(|piece| piece.instances.uses(*var))
                 || work.edges.iter().any(|e| self.dependences[e.dependence].pairs.uses(*var))
         };
-        let symbols: Vec<_> =
-            symbols.filter(used).map(|var| (Printer(&unnamed).var(var), var)).collect();
+        let symbols: Vec<_> = symbols
+            .filter(used)
+            .map(|var| (var, Index::from(var)))
+            .chain(sizes.symbols())
+            .map(|(var, value)| (Printer(&unnamed).var(var), value))
+            .collect();
         let head = symbols.iter().map(|symbol| &symbol.0[..]).collect::<Vec<_>>().join(", ");
         let [domains, relations] =
             [domains, relations].map(|parts| format!("[{head}] -> {{ {} }}", parts.join("; ")));
@@ -120,10 +172,10 @@ impl Planner<'_> {
                 .zip(&row.iterators)
                 .map(|(entry, &factor)| Index::iter(entry.0) * factor);
             let symbol = |name: &String| {
-                symbols.iter().find(|symbol| symbol.0 == *name).expect("isl keeps names").1
+                &symbols.iter().find(|symbol| symbol.0 == *name).expect("isl keeps names").1
             };
             iterators
-                .chain(row.params.iter().map(|(name, factor)| Index::from(symbol(name)) * *factor))
+                .chain(row.params.iter().map(|(name, factor)| symbol(name) * *factor))
                 .sum::<Index>()
                 + row.constant
         };
