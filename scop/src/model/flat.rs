@@ -40,8 +40,12 @@ impl<'m> Builder<'_, '_, 'm> {
                 && !self.trace.scopes[cell.place.scope].affine.uses(counter)
         };
         let has_inner = self.trace.loops.iter().any(|inner| self.loop_of(inner.entry) == Some(id));
-        let scans = self.trace.events.iter().any(|event| {
-            matches!(event, Event::Frozen(place, _, start, _) if start.uses(counter) && self.loop_of(*place) == Some(id))
+        // The ranges of these reads are worked out later, from the loop as it is.
+        let scans = self.trace.events.iter().any(|event| match event {
+            Event::Frozen(place, _, offset, _) | Event::Uniform(place, _, Field { offset, .. }) => {
+                offset.uses(counter) && self.loop_of(*place) == Some(id)
+            }
+            _ => false,
         });
         if has_inner
             || scans
