@@ -23,6 +23,7 @@ pub enum Reason {
     Pointer,
     Layout(String),
     Strided(String),
+    Sparse,
     BlockSize,
     Errno,
     UsesErrno,
@@ -120,6 +121,9 @@ impl fmt::Display for Reason {
             ),
             Reason::NeverValid(claim) => {
                 write!(f, "it would have to assume that {claim}, which is never so")
+            }
+            Reason::Sparse => {
+                write!(f, "it skips whole loops depending on data, which may beat running them all")
             }
             Reason::NoWrites => write!(f, "it computes nothing"),
             Reason::Limit(what, option) => {

@@ -1,6 +1,7 @@
 //! From a trace to a `Scop`.
 
 mod arrays;
+mod density;
 mod flat;
 mod guard;
 mod private;
@@ -59,6 +60,7 @@ pub fn build<'a, 'm>(
     builder.assume_layout()?;
     let Builder { trace, invariants: Invariants { mut scop, inputs, .. }, context, .. } = builder;
     scop.context = context;
+    density::assume_dense(&mut scop, solver)?;
     private::privatize(&mut scop, solver);
     Ok(Lifted { scop, inputs, results: trace.results, slots: trace.slots })
 }

@@ -16,7 +16,8 @@ pub(super) struct Exit<'m> {
 impl<'m> Walker<'_, '_, 'm> {
     /// Rewrites the condition for leaving the current loop so that, once true, it stays true.
     pub(super) fn exit_condition(&mut self, condition: &Cond, branch: Value<'m>) -> Cond {
-        let exit = if self.is_unconditional() { self.monotone(condition, false) } else { None };
+        let exit =
+            if self.is_in_every_iteration() { self.monotone(condition, false) } else { None };
         let exit = exit.filter(Cond::is_affine);
         let frame = self.frames.last_mut().expect("a loop is open");
         let exit = exit.unwrap_or_else(|| {
@@ -62,10 +63,12 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             Cond::Zero(index) if index.slope(counter)?.as_constant()? != 0 => {
                 let slope = index.slope(counter)?.as_constant()?;
-                let (index, step) = (index * slope.signum(), slope.abs() / copies);
-                if step * copies != slope.abs() || neutral {
+                if neutral {
                     return None;
                 }
+                // With a constant bound, only one copy of an unrolled body can meet it.
+                let (copies, copy) = if slope % copies == 0 { (copies, copy) } else { (1, 0) };
+                let (index, step) = (index * slope.signum(), slope.abs() / copies);
                 let start = index.replace(counter, &first) - copy * step;
                 self.demand(Cond::le(&start, 0).and(Cond::zero(start.rem_floor(step))), REACHED);
                 Some(Cond::non_negative(index))

@@ -361,23 +361,33 @@ impl<'m> Walker<'_, '_, 'm> {
 
 /// The counter follows the phi that counts by one, so that subscripts look as in the source.
 fn first_counter(phis: &[Carried], copies: i64) -> Index {
-    let candidates = phis.iter().filter_map(|carried| {
-        let Err(Guess::Step(step)) = &carried.how else { return None };
-        match (&carried.first.view, step.as_constant()?) {
-            (Some(View::Int { index, .. }), step @ (1 | -1))
-                if copies == 1
-                    && index.is_affine()
-                    && index.piecewise_atom().is_none()
-                    && index.magnitude() < 1 << 31 =>
-            {
-                Some(index * step)
+    let candidates =
+        phis.iter().filter(|carried| !only_counts(carried.phi)).filter_map(|carried| {
+            let Err(Guess::Step(step)) = &carried.how else { return None };
+            match (&carried.first.view, step.as_constant()?) {
+                (Some(View::Int { index, .. }), step @ (1 | -1))
+                    if copies == 1
+                        && index.is_affine()
+                        && index.piecewise_atom().is_none()
+                        && index.magnitude() < 1 << 31 =>
+                {
+                    Some(index * step)
+                }
+                _ => None,
             }
-            _ => None,
-        }
-    });
+        });
     let weight = |index: &Index| {
         (index.part(Var::is_iter).terms().len(), index.terms().len(), index.constant().abs())
     };
     let simple = |index: &Index| index.terms().iter().all(|term| term.1.abs() == 1);
     candidates.filter(simple).max_by_key(weight).unwrap_or_default()
+}
+
+/// Whether a phi feeds only itself and branches, like the count of trips left in a Fortran loop.
+fn only_counts(phi: Value) -> bool {
+    let is_test = |user: &Value| user.ty().scalar() == Some(Scalar::BOOL);
+    let is_step = |user: &Value| {
+        user.users().iter().all(|next| *next == phi || is_test(next)) && !user.users().is_empty()
+    };
+    phi.users().iter().all(|user| is_test(user) || is_step(user))
 }

@@ -97,10 +97,15 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Whether the current block runs in every iteration that has not left the loop before it.
-    pub(super) fn is_unconditional(&self) -> bool {
+    pub(super) fn is_in_every_iteration(&self) -> bool {
         let scope = &self.trace.scopes[self.place.scope];
         let staying = self.frames.last().map_or(Cond::TRUE, |frame| frame.exit.negated());
-        scope.data.is_none() && self.solver.implies(&staying, &scope.affine)
+        let outer = scope.within.and_then(|id| self.trace.data(self.trace.loops[id].entry));
+        scope.data == outer && self.solver.implies(&staying, &scope.affine)
+    }
+
+    pub(super) fn is_unconditional(&self) -> bool {
+        self.trace.data(self.place).is_none() && self.is_in_every_iteration()
     }
 
     pub(super) fn depends_on_data(&self, predicate: &Predicate) -> bool {
