@@ -139,7 +139,10 @@ impl Builder<'_, '_, '_> {
         let stores = self.writes.iter().filter(move |write| write.1 == value).map(|write| write.0);
         source.into_iter().chain(stores).filter(move |&cell| {
             let from = self.place(cell);
+            // A condition on data that comes after the value may itself need the value.
+            let data = self.trace.data(from);
             from.tick < place.tick
+                && (data.is_none() || data == self.trace.data(self.trace.terms[value].place))
                 && self.dominates(from, place, domain)
                 && !self.overwritten(&self.accesses[&cell], from, place, domain)
         })

@@ -91,7 +91,10 @@ impl<'m> Walker<'_, '_, 'm> {
                 ),
                 None => own,
             };
-            self.trace.scopes[self.place.scope].data = Some(whole.term);
+            // The condition is computed before it holds, so it stays outside the scope it guards.
+            let unguarded = self.trace.scopes[self.place.scope].clone();
+            self.trace.scopes.push(Scope { data: Some(whole.term), ..unguarded });
+            self.place.scope += 1;
         }
         Ok(())
     }
