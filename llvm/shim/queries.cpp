@@ -2,6 +2,7 @@
 
 #include "internal.h"
 
+#include <llvm-c/Core.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -175,4 +176,29 @@ void polynest_add_subprogram(LLVMValueRef opaque, LLVMMetadataRef location) {
 void polynest_mark_used(LLVMValueRef opaque) {
   GlobalValue *global = unwrap<GlobalValue>(opaque);
   appendToUsed(*global->getParent(), global);
+}
+
+LLVMDbgRecordRef polynest_next_debug_record(LLVMDbgRecordRef record) {
+  return LLVMGetNextDbgRecord(record);
+}
+
+bool polynest_debug_record_is_label(LLVMDbgRecordRef record) {
+  return LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel;
+}
+
+LLVMValueRef polynest_debug_record_value(LLVMDbgRecordRef record) {
+  return LLVMDbgVariableRecordGetValue(record, 0);
+}
+
+LLVMMetadataRef polynest_debug_record_variable(LLVMDbgRecordRef record) {
+  return LLVMDbgVariableRecordGetVariable(record);
+}
+
+LLVMValueRef polynest_switch_case_value(LLVMValueRef instruction, unsigned successor) {
+  return LLVMGetSwitchCaseValue(instruction, successor);
+}
+
+LLVMValueRef polynest_get_or_insert_function(LLVMModuleRef module, PolynestText name,
+                                             LLVMTypeRef type) {
+  return LLVMGetOrInsertFunction(module, name.data, name.length, type);
 }

@@ -88,6 +88,15 @@ bool polynest_calls_returns_twice(LLVMValueRef function);
 bool polynest_is_scalable(LLVMTypeRef);
 LLVMDbgRecordRef polynest_first_debug_record(LLVMValueRef instruction);
 
+// C functions that older versions of LLVM lack. The shim's references are weak, so the plugin loads
+// there far enough to say that the version is wrong.
+LLVMDbgRecordRef polynest_next_debug_record(LLVMDbgRecordRef);
+bool polynest_debug_record_is_label(LLVMDbgRecordRef);
+LLVMValueRef polynest_debug_record_value(LLVMDbgRecordRef);
+LLVMMetadataRef polynest_debug_record_variable(LLVMDbgRecordRef);
+LLVMValueRef polynest_switch_case_value(LLVMValueRef, unsigned successor);
+LLVMValueRef polynest_get_or_insert_function(LLVMModuleRef, PolynestText name, LLVMTypeRef);
+
 // Diagnostics.
 typedef enum { PolynestPassed, PolynestMissed, PolynestAnalysis } PolynestRemarkKind;
 bool polynest_wants_remarks(LLVMModuleRef, const char *pass);

@@ -165,7 +165,7 @@ impl<'m> Builder<'m> {
         let ty = self.module.function_type(&types, result, fixed < args.len());
         // SAFETY: see the module comment.
         let callee = unsafe {
-            LLVMGetOrInsertFunction(self.module.0, name.as_ptr().cast(), name.len(), ty.0)
+            crate::shim::polynest_get_or_insert_function(self.module.0, name.into(), ty.0)
         };
         let call = self.call_as(ty, Value::new(callee), args);
         call.add_call_attribute("nounwind");

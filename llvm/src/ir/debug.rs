@@ -3,7 +3,6 @@
 use super::list;
 use crate::shim::*;
 use crate::{Function, Location, Module, Value};
-use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordLabel;
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
@@ -179,11 +178,11 @@ fn variables_at(instruction: Value<'_>) -> Vec<(LLVMValueRef, LLVMValueRef)> {
     // SAFETY: see the parent module; records other than labels describe variables.
     unsafe {
         let context = LLVMGetTypeContext(instruction.ty().0);
-        let records = list(polynest_first_debug_record(instruction.0), |r| LLVMGetNextDbgRecord(r));
         let records =
-            records.into_iter().filter(|&r| LLVMDbgRecordGetKind(r) != LLVMDbgRecordLabel);
-        let variable = |r| LLVMMetadataAsValue(context, LLVMDbgVariableRecordGetVariable(r));
-        records.map(|r| (LLVMDbgVariableRecordGetValue(r, 0), variable(r))).collect()
+            list(polynest_first_debug_record(instruction.0), |r| polynest_next_debug_record(r));
+        let records = records.into_iter().filter(|&r| !polynest_debug_record_is_label(r));
+        let variable = |r| LLVMMetadataAsValue(context, polynest_debug_record_variable(r));
+        records.map(|r| (polynest_debug_record_value(r), variable(r))).collect()
     }
 }
 

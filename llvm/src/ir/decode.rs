@@ -126,7 +126,9 @@ impl<'m> Analyses<'m> {
                     Kind::Branch(Value::new(LLVMGetCondition(raw)), successor(0), successor(1))
                 }
                 LLVMSwitch => {
-                    let case = |n| (Value::new(LLVMGetSwitchCaseValue(raw, n)), successor(n));
+                    let case = |n| {
+                        (Value::new(crate::shim::polynest_switch_case_value(raw, n)), successor(n))
+                    };
                     let cases = (1..LLVMGetNumSuccessors(raw)).map(case).collect();
                     Kind::Switch(operands[0], cases, successor(0))
                 }
