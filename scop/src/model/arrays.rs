@@ -52,9 +52,13 @@ impl<'m> Builder<'_, '_, 'm> {
     pub(super) fn add_array(&mut self, root: &Root, cells: &[CellId]) -> Build<'m, ()> {
         let id = self.scop().arrays.len();
         let types = cells.iter().map(|&cell| self.trace.cells[cell].ty);
-        let element = types.min_by_key(|ty| !ty.is_float()).expect("an array has a cell");
+        let mut element = types.min_by_key(|ty| !ty.is_float()).expect("an array has a cell");
         let (name, base, strides, subscripts) = match root {
             Root::Temporary(_, rank) => {
+                // In memory, LLVM packs the bits of a vector of `i1`, but gives a scalar a byte.
+                if let Scalar::Int(_) = element {
+                    element = Scalar::Int((element.bytes() * 8) as _);
+                }
                 let subscripts = vec![(0..*rank).map(Index::iter).collect(); cells.len()];
                 (format!("t{id}"), Base::Temporary, Vec::new(), subscripts)
             }

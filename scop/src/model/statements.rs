@@ -384,12 +384,17 @@ impl<'m> Builder<'_, '_, 'm> {
         }
     }
 
-    /// The same bits in another type of the same size.
+    /// The same bits in another type that takes as many bytes.
     fn convert(&mut self, value: ExprId, to: Scalar) -> ExprId {
         let exprs = &mut self.scop().exprs;
         match (exprs[value].clone(), to) {
             (Expr { ty, .. }, _) if ty == to => value,
             (Expr { op: Op::Constant(bits), .. }, _) => exprs.constant(bits, to),
+            (Expr { ty: Scalar::Int(from), .. }, Scalar::Int(bits)) => exprs.apply(
+                if from < bits { Operator::ZExt } else { Operator::Trunc },
+                vec![value],
+                to,
+            ),
             (Expr { ty: Scalar::Pointer, .. }, _) => {
                 let address = exprs.apply(Operator::PtrToInt, vec![value], Scalar::INDEX);
                 self.convert(address, to)
