@@ -1,6 +1,5 @@
 // LU factorization without pivoting by Doolittle's method: a row of U, then a column of L, summed in scalars.
-#include "../blas.h"
-#include "../harness.h"
+#include "factorization.h"
 
 NOINLINE void kernel(int n, double a[n][n]) {
   for (int p = 0; p < n; p++) {
@@ -19,16 +18,11 @@ NOINLINE void kernel(int n, double a[n][n]) {
 
 int main(int argc, char **argv) {
   int n = problem_size(argc, argv, (Sizes){{8, 430000}, {150, 77}, {1300, 1}});
-  size_t cells = (size_t)n * n;
-  void *a = dominant_matrix(n);
-  restore_between_calls(a, cells * sizeof(double));
+  void *a = matrix_to_factor(n);
 #ifdef WITH_OPENBLAS
-  int info = 0, *pivots = zeros(n, sizeof *pivots);
-  while (timing()) dgetrf_(&n, &n, a, &n, pivots, &info);
-  require(info == 0, "the matrix is singular");
+  time_lapack_lu(n, a);
 #else
   while (timing()) kernel(n, a);
 #endif
-  absorb_doubles(a, cells);
-  return report_flops(2.0 * cells * n / 3);
+  return report_lu(n, a);
 }
