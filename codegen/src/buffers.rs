@@ -59,7 +59,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
         );
         let [mut bytes] = self.checked_values([&total], trace::SCRATCH);
         if self.job.plan.is_parallel() {
-            bytes = self.op(Operator::Mul, bytes, self.thread_limit());
+            let threads = self.thread_limit();
+            bytes = self.op(Operator::Mul, bytes, threads);
         }
         let memory = self.malloc(self.op(Operator::Add, bytes, self.b.int(ALIGNMENT)));
         let address = self.cast(Operator::PtrToInt, memory, Scalar::INDEX);
@@ -76,7 +77,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
     /// Takes the original nest if there is no memory.
     pub(crate) fn malloc(&mut self, bytes: Value<'m>) -> Value<'m> {
         self.guard.allocates = true;
-        let memory = self.b.call_named("malloc", &[bytes], Some(Scalar::Pointer));
+        let memory =
+            self.keeping_errno(|e| e.b.call_named("malloc", &[bytes], Some(Scalar::Pointer)));
         self.require(
             self.compare(Predicate::Ne, memory, self.b.module.constant(0, Scalar::Pointer)),
             trace::SCRATCH,

@@ -15,6 +15,7 @@ mod overlap;
 mod site;
 mod statement;
 mod stopwatch;
+mod thread_state;
 mod threads;
 mod trace;
 mod transpose;

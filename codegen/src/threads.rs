@@ -6,7 +6,9 @@ use polynest_model::Operator::*;
 /// The words at the start of the block that a worker gets. Captured values follow.
 const NEXT: i64 = 0;
 const THREADED: i64 = 8;
-const CAPTURED: i64 = 16;
+const ERRORS: i64 = 16;
+const CONTROLS: i64 = 32;
+const CAPTURED: i64 = 40;
 /// Chunks for each thread: enough to balance a triangle, too few to contend for the counter.
 const CHUNKS: i64 = 16;
 
@@ -16,10 +18,26 @@ impl<'a, 'm> Emitter<'a, 'm> {
     }
 
     /// Inside the user's own parallel region, there is no second level of threads.
-    pub(crate) fn thread_limit(&self) -> Value<'m> {
-        let nested =
-            self.compare(Predicate::Ne, self.ask_runtime("omp_in_parallel"), self.b.int(0));
-        self.select(nested, self.b.int(1), self.ask_runtime("omp_get_max_threads"))
+    pub(crate) fn thread_limit(&mut self) -> Value<'m> {
+        self.keeping_errno(|e| {
+            let nested = e.compare(Predicate::Ne, e.ask_runtime("omp_in_parallel"), e.b.int(0));
+            e.select(nested, e.b.int(1), e.ask_runtime("omp_get_max_threads"))
+        })
+    }
+
+    /// A function that runs `worker` under the caller's floating-point controls. LLVM moves
+    /// arithmetic across a change of those, but not out of a call.
+    fn team_entry(&self, worker: Function<'m>) -> Function<'m> {
+        let pointer = self.b.module.scalar_type(Scalar::Pointer);
+        let function = self.job.helper("polynest.team", &[pointer], None);
+        let (mut entry, block) =
+            (Emitter::new(self.job, function.entry(), Vec::new()), function.argument(0));
+        let own = entry.float_controls();
+        entry.set_float_controls(entry.b.load(own.ty(), entry.offset(block, CONTROLS)));
+        entry.collecting_errors(entry.offset(block, ERRORS), |e| _ = e.b.call(worker, &[block]));
+        entry.set_float_controls(own);
+        entry.b.ret(None);
+        function
     }
 
     pub(crate) fn parallel_loop(&mut self, inner: &'a Loop) {
@@ -65,25 +83,27 @@ impl<'a, 'm> Emitter<'a, 'm> {
         worker.tile.filling = self.tile.filling;
         worker.share_of(inner, first, last);
         worker.b.ret(None);
-        self.functions.push(function);
+        let entry = self.team_entry(function);
+        self.functions.extend([function, entry]);
 
         let block = self.b.slot(self.b.int(0).ty(), CAPTURED / 8 + captured.len() as i64, 64);
         let (threads, worthwhile) = (self.thread_limit(), self.cond(&inner.parallel));
         let threaded =
             self.op(And, worthwhile, self.compare(Predicate::Sgt, threads, self.b.int(1)));
-        for (word, value) in (0..).zip([self.b.int(0), threaded].into_iter().chain(captured)) {
+        let zero = self.b.int(0);
+        let header = [zero, threaded, zero, zero, self.float_controls()];
+        for (word, value) in (0..).zip(header.into_iter().chain(captured)) {
             self.b.store(value, self.offset(block, 8 * word));
         }
         self.either(threaded, |emitter, side| {
+            if !side {
+                emitter.b.call(function, &[block]);
+                return;
+            }
             let none = emitter.b.module.constant(0, Scalar::Int(32));
-            match side {
-                true => emitter.b.call_named(
-                    "GOMP_parallel",
-                    &[function.as_value(), block, none, none],
-                    None,
-                ),
-                false => emitter.b.call(function, &[block]),
-            };
+            let args = [entry.as_value(), block, none, none];
+            emitter.keeping_errno(|e| e.b.call_named("GOMP_parallel", &args, None));
+            emitter.raise(emitter.offset(block, ERRORS));
         });
     }
 

@@ -37,3 +37,17 @@ fn no_team_starts_inside_the_programs_own_region() {
         }
     }
 }
+
+#[test]
+fn workers_share_the_callers_errno_and_rounding() {
+    let sandbox = programs();
+    sandbox.run("clang-22 -O2 thread_state.c -lm -o plain");
+    let expected = sandbox.run("./plain").stdout;
+    let options = "-mllvm -polynest=force;parallel;schedule=static";
+    sandbox.run(&format!("{TRACED} {options} -O2 -c thread_state.c"));
+    for runtime in RUNTIMES {
+        sandbox.run(&format!("clang-22 {runtime} thread_state.o -lm"));
+        let printed = sandbox.assert_runs_fast("env OMP_NUM_THREADS=3 ./a.out").stdout;
+        assert_eq!(printed, expected, "{runtime}");
+    }
+}

@@ -1,0 +1,101 @@
+//! What each thread has its own copy of: `errno`, and the floating-point controls.
+//!
+//! The source runs on one thread, so workers borrow the caller's controls and hand their errors
+//! back to it.
+
+use super::*;
+
+const INT: Scalar = Scalar::Int(32);
+
+impl<'m> Emitter<'_, 'm> {
+    fn errno(&self) -> Value<'m> {
+        self.b.call_named("__errno_location", &[], Some(Scalar::Pointer))
+    }
+
+    fn sets_errno(&self) -> bool {
+        let (exprs, roots) =
+            (&self.scop.exprs, self.scop.statements.iter().flat_map(Statement::roots));
+        let sets =
+            |id: &ExprId| matches!(exprs[*id].op, Op::Apply(Operator::Library(_, Some(_)), _));
+        exprs.reachable(roots).iter().any(sets)
+    }
+
+    /// Hides what a library call of our own, such as `malloc`, leaves in `errno`.
+    pub(crate) fn keeping_errno<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        // Other C libraries have other names for it.
+        if !["linux-gnu", "linux-musl"].iter().any(|name| self.b.module.triple().contains(name)) {
+            return emit(self);
+        }
+        let errno = self.errno();
+        let before = self.load(INT, errno);
+        let result = emit(self);
+        self.b.store(before, errno);
+        result
+    }
+
+    /// Adds the error that `emit` leaves, if any, to the count and the sum at `errors`.
+    pub(crate) fn collecting_errors(&mut self, errors: Value<'m>, emit: impl FnOnce(&mut Self)) {
+        if !self.sets_errno() {
+            return emit(self);
+        }
+        self.keeping_errno(|e| {
+            let errno = e.errno();
+            e.b.store(e.b.module.constant(0, INT), errno);
+            emit(e);
+            let error = e.cast(Operator::ZExt, e.load(INT, errno), Scalar::INDEX);
+            e.when(Some(e.compare(Predicate::Ne, error, e.b.int(0))), |e| {
+                e.b.atomic_add(errors, e.b.int(1));
+                e.b.atomic_add(e.offset(errors, 8), error);
+            });
+        });
+    }
+
+    /// Sets `errno` to what the workers collected. A nest has one kind of error, so that is their mean.
+    pub(crate) fn raise(&mut self, errors: Value<'m>) {
+        if !self.sets_errno() {
+            return;
+        }
+        let count = self.load(Scalar::INDEX, errors);
+        self.when(Some(self.compare(Predicate::Ne, count, self.b.int(0))), |e| {
+            let error = e.op(Operator::UDiv, e.load(Scalar::INDEX, e.offset(errors, 8)), count);
+            e.b.store(e.cast(Operator::Trunc, error, INT), e.errno());
+        });
+    }
+
+    /// The rounding mode and the handling of subnormal numbers.
+    pub(crate) fn float_controls(&self) -> Value<'m> {
+        match self.architecture() {
+            Architecture::X86 => {
+                let slot = self.variable(self.b.module.constant(0, INT));
+                self.b.intrinsic("x86.sse.stmxcsr", &[], &[slot]);
+                self.load(INT, slot)
+            }
+            Architecture::Arm => self.b.intrinsic("aarch64.get.fpcr", &[], &[]),
+            Architecture::Other => self.b.intrinsic("get.rounding", &[], &[]),
+        }
+    }
+
+    pub(crate) fn set_float_controls(&self, controls: Value<'m>) {
+        match self.architecture() {
+            Architecture::X86 => {
+                self.b.intrinsic("x86.sse.ldmxcsr", &[], &[self.variable(controls)])
+            }
+            Architecture::Arm => self.b.intrinsic("aarch64.set.fpcr", &[], &[controls]),
+            Architecture::Other => self.b.intrinsic("set.rounding", &[], &[controls]),
+        };
+    }
+
+    fn architecture(&self) -> Architecture {
+        match self.b.module.triple() {
+            triple if triple.starts_with("x86_64") => Architecture::X86,
+            triple if triple.starts_with("aarch64") => Architecture::Arm,
+            _ => Architecture::Other,
+        }
+    }
+}
+
+enum Architecture {
+    X86,
+    Arm,
+    Other,
+}
