@@ -25,6 +25,18 @@ impl<'m> Emitter<'_, 'm> {
         self.op(Operator::Intrinsic(name.into()), a, b)
     }
 
+    /// Whether two values have different bits.
+    pub(crate) fn differ(&self, a: Value<'m>, b: Value<'m>, ty: Scalar) -> Value<'m> {
+        let [a, b] = [a, b].map(|value| {
+            if ty.is_float() {
+                self.cast(Operator::BitCast, value, Scalar::Int(ty.bits()))
+            } else {
+                value
+            }
+        });
+        self.cast(Operator::Freeze, self.compare(Predicate::Ne, a, b), Scalar::BOOL)
+    }
+
     pub(crate) fn truth(&self, value: bool) -> Value<'m> {
         self.b.module.constant(value.into(), Scalar::BOOL)
     }

@@ -12,13 +12,16 @@ mod masks;
 mod memory;
 mod nodes;
 mod overlap;
+mod shares;
 mod site;
 mod statement;
 mod stopwatch;
+mod strips;
 mod thread_state;
 mod threads;
 mod trace;
 mod transpose;
+mod window;
 
 pub use site::{Site, connect};
 pub use stopwatch::time;

@@ -13,6 +13,7 @@ pub(crate) struct Spot {
 pub(crate) type Mask<'m> = Option<Value<'m>>;
 
 impl Spot {
+    pub const FIRST: Spot = Spot { row: Some(0), vector: Some(0) };
     pub const WHOLE: Spot = Spot { row: None, vector: None };
 
     pub fn all(shape: Shape) -> impl Iterator<Item = Spot> {

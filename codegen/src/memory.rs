@@ -164,6 +164,9 @@ impl<'m> Emitter<'_, 'm> {
             let (pointer, active) = (self.pointer(address, mask), mask.map(|mask| self.any(mask)));
             return self.read_scalar(ty, pointer, active, address.scope);
         }
+        let reversed = mask
+            .filter(|_| address.step(lanes) == Some(-1))
+            .map(|mask| self.reverse(self.b.splat(mask, lanes)));
         let mut contiguous = |first: Address<'m>, mask: Mask<'m>| {
             let (pointer, vector) =
                 (self.pointer(&first, mask), self.b.module.vector_type(ty, lanes));
@@ -179,21 +182,18 @@ impl<'m> Emitter<'_, 'm> {
         };
         match (address.step(lanes), mask) {
             (Some(1), _) => contiguous(address.lane(0), mask),
-            (Some(-1), None) => {
-                let value = contiguous(address.lane(lanes - 1), None);
+            (Some(-1), _) => {
+                let value = contiguous(address.lane(lanes - 1), reversed);
+
                 self.reverse(value)
             }
             // Both loads stay between the first and the last element that is wanted.
-            (Some(2), None) => {
-                let (low, high) = (
-                    contiguous(address.lane(0), None),
-                    contiguous(address.lane(0).moved(lanes - 1), None),
-                );
-                self.b.shuffle(
-                    low,
-                    high,
-                    (0..lanes).map(|lane| 2 * lane + i64::from(2 * lane >= lanes)),
-                )
+            (Some(step @ (2 | -2)), None) => {
+                let first = address.lane(if step > 0 { 0 } else { lanes - 1 });
+                let (high, low) =
+                    (contiguous(first.moved(lanes - 1), None), contiguous(first, None));
+                let picks = (0..lanes).map(|lane| if step > 0 { lane } else { lanes - 1 - lane });
+                self.b.shuffle(low, high, picks.map(|n| 2 * n + i64::from(2 * n >= lanes)))
             }
             (_, Some(mask)) if address.row.is_none() => {
                 let pointers = self.pointers(address);

@@ -35,6 +35,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }
             Node::Tile(tile) => self.tile(tile),
             Node::Keep(cells, body) => self.keep(cells, body),
+            Node::Accumulate(shares, body) => self.accumulate(shares, body),
             Node::Run(run) => self.run(run),
         }
     }
@@ -92,12 +93,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             _ => None,
         };
         let Some((condition, end, then, otherwise)) = steady else {
-            let first = self.in_blocks(inner, first, last);
-            self.count_up(first, last, inner.step, |emitter, counter| {
-                emitter.bind(inner, counter);
-                emitter.node(&inner.body);
-            });
-            return;
+            return self.windowed_loop(inner, first, last);
         };
         // The condition holds on an interval, so its iterations get a loop without the test.
         let end = self.index(&end);

@@ -13,7 +13,8 @@ pub(crate) struct TileState<'a, 'm> {
     /// The operand that runs are packing, in place of running their statement.
     pub filling: Option<ExprId>,
     pub spare: Option<Value<'m>>,
-    pub window: Option<crate::transpose::Window<'m>>,
+    pub window: Option<crate::window::Window<'m>>,
+    pub accumulators: Vec<crate::shares::Accumulators<'a, 'm>>,
 }
 
 /// A stack slot for each vector of a kept cell. The host's SROA makes them registers.
@@ -46,6 +47,7 @@ impl Default for TileState<'_, '_> {
             filling: None,
             spare: None,
             window: None,
+            accumulators: Vec::new(),
         }
     }
 }
@@ -101,20 +103,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 let mut mask = self.exact_mask(&kept.mask, spot);
                 if kept.conditional {
                     let old = self.read_at(&address, spot, mask);
-                    let bits = |value| {
-                        if address.ty.is_float() {
-                            self.cast(Operator::BitCast, value, Scalar::Int(address.ty.bits()))
-                        } else {
-                            value
-                        }
-                    };
-                    let changed = self.compare(
-                        Predicate::Ne,
-                        bits(self.b.splat(old, shape.lanes)),
-                        bits(value),
-                    );
-                    mask =
-                        self.both(mask, Some(self.cast(Operator::Freeze, changed, Scalar::BOOL)));
+                    let changed = self.differ(self.b.splat(old, shape.lanes), value, address.ty);
+                    mask = self.both(mask, Some(changed));
                 }
                 self.write_at(&address, spot, value, mask);
             }
@@ -151,16 +141,13 @@ impl<'a, 'm> Emitter<'a, 'm> {
             let registers = self.registers(&cell).filter(|_| self.tile.filling.is_none());
             // Lanes that never go back to memory may hold anything.
             let is_covered = registers.is_some_and(|registers| registers.kept.mask == run.mask);
-            let slot = registers.map(|registers| registers.slots[&spot]);
+            let share = self
+                .share(run.statement, &statement.target, spot)
+                .filter(|_| self.tile.filling.is_none());
+            let slot = registers.map(|registers| registers.slots[&spot]).or(share);
             let mask = if is_covered { None } else { self.mask(&expansion.mask, spot) };
             let mask = self.both(mask, when);
-            if self.tile.window.as_ref().is_some_and(|window| window.deferred.contains(&cell.array))
-            {
-                let (address, value) = (
-                    target.map(|index| self.at(index, spot)),
-                    self.b.splat(value, self.tile.shape.lanes),
-                );
-                self.tile.window.iter_mut().for_each(|window| window.set(&address, value));
+            if slot.is_none() && self.write_window(&cell, spot, value) {
                 continue;
             }
             let Some(slot) = slot else {
@@ -198,7 +185,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
             let source = match (self.packed(run, id).filter(|_| self.tile.filling.is_none()), &cell)
             {
                 (Some(packed), _) => Some(packed),
-                (_, Some(cell)) if self.registers(cell).is_some() => {
+                (_, Some(cell))
+                    if self.registers(cell).is_some()
+                        || expr.access().is_some_and(|access| {
+                            self.share(run.statement, access, Spot::FIRST).is_some()
+                        }) =>
+                {
                     own = (true, true);
                     None
                 }
@@ -268,6 +260,16 @@ impl<'a, 'm> Emitter<'a, 'm> {
             let mask = emitter.mask(&expansion.mask, spot);
             emitter.both(mask, when.copied())
         };
+        let cell = self.scop.exprs[id]
+            .access()
+            .filter(|_| !is_packed && expansion.sources.contains_key(&id));
+        let cell = cell.map(|access| access.substitute(&|var| var.at(&run.iterators)));
+        if let Some(value) =
+            cell.and_then(|cell| self.read_window(&cell, spot, args.first().copied()))
+        {
+            expansion.values.insert((id, spot), value);
+            return value;
+        }
         let value = match (expansion.sources.get(&id).cloned(), op) {
             (Some(source), _) if expansion.mask.is_true() && args.is_empty() => {
                 self.read_shared(&source, spot, expansion)
@@ -284,12 +286,13 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 }
             },
             (_, Op::Load(access)) => {
-                let registers = self
-                    .registers(&access.substitute(&|var| var.at(&run.iterators)))
-                    .expect("the cell is kept");
+                let kept = self.registers(&access.substitute(&|var| var.at(&run.iterators)));
+                let slot = kept
+                    .map(|registers| registers.slots[&spot])
+                    .or_else(|| self.share(run.statement, access, spot));
                 self.b.load(
                     self.b.module.vector_type(*ty, self.tile.shape.lanes),
-                    registers.slots[&spot],
+                    slot.expect("the cell is kept"),
                 )
             }
             (_, Op::Index(index)) => self
@@ -340,9 +343,6 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }
         }
         let address = source.map(|index| self.at(index, spot));
-        if let Some(value) = self.tile.window.as_ref().and_then(|window| window.get(&address)) {
-            return value;
-        }
         if !expansion.loaded.contains_key(&address) {
             let rows = self.read_transposed(source, spot).into_iter().flatten();
             let at = |row| source.map(|index| self.at(index, Spot { row: Some(row), ..spot }));

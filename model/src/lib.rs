@@ -14,9 +14,11 @@ pub use cond::Cond;
 pub use expr::{Errno, Expr, ExprId, Exprs, Op, Operator, Predicate, Scalar};
 pub use index::{Atom, Index, Monomial, Var, gcd};
 pub use plan::{
-    Axis, Extent, Kept, Layout, Loop, Node, Origin, Pack, Part, Plan, Run, Shape, Step, Tile,
+    Axis, Extent, Kept, Layout, Loop, Node, Origin, Pack, Part, Plan, Run, Shape, Shares, Step,
+    Tile,
 };
 pub use record::{Missed, Record};
+pub use reduction::Fold;
 pub use scop::{
     Access, Array, ArrayId, Assumption, Base, Check, Param, Region, Rows, Scop, Statement,
     StatementId,

@@ -41,6 +41,8 @@ pub enum Node {
     Tile(Box<Tile>),
     /// Cells that stay in registers while the body runs.
     Keep(Vec<Kept>, Box<Node>),
+    /// A reduction whose steps may run in lockstep within the body.
+    Accumulate(Shares, Box<Node>),
     Run(Run),
 }
 
@@ -133,6 +135,13 @@ pub struct Kept {
     pub mask: Cond,
     /// Whether every write to it depends on data, so that only changed values may go back.
     pub conditional: bool,
+}
+
+/// Each row and lane folds its values into a share of its own, and the shares go into the cell last.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shares {
+    pub cell: Access,
+    pub statements: Vec<StatementId>,
 }
 
 /// Runs a statement at each row and lane of the enclosing tile where the mask holds.
@@ -240,7 +249,9 @@ impl Node {
             Node::Sequence(steps) => steps.iter().map(|step| &step.node).collect(),
             Node::Loop(inner) => vec![&inner.body],
             Node::If(_, then, otherwise) => vec![then, otherwise],
-            Node::Buffer(_, _, body) | Node::Keep(_, body) => vec![body],
+            Node::Buffer(_, _, body) | Node::Keep(_, body) | Node::Accumulate(_, body) => {
+                vec![body]
+            }
             Node::Pack(pack) => vec![&pack.fill, &pack.body],
             Node::Tile(tile) => vec![&tile.body],
             Node::Run(_) => Vec::new(),
@@ -252,7 +263,9 @@ impl Node {
             Node::Sequence(steps) => steps.iter_mut().map(|step| &mut step.node).collect(),
             Node::Loop(inner) => vec![&mut inner.body],
             Node::If(_, then, otherwise) => vec![then, otherwise],
-            Node::Buffer(_, _, body) | Node::Keep(_, body) => vec![body],
+            Node::Buffer(_, _, body) | Node::Keep(_, body) | Node::Accumulate(_, body) => {
+                vec![body]
+            }
             Node::Pack(pack) => vec![&mut pack.fill, &mut pack.body],
             Node::Tile(tile) => vec![&mut tile.body],
             Node::Run(_) => Vec::new(),
@@ -283,6 +296,7 @@ impl Node {
             Node::Keep(cells, _) => {
                 cells.iter().any(|kept| kept.cell.mentions(kind) || kept.mask.mentions(kind))
             }
+            Node::Accumulate(shares, _) => shares.cell.mentions(kind),
             Node::Run(run) => {
                 run.mask.mentions(kind) || run.iterators.iter().any(|i| i.mentions(kind))
             }

@@ -2,26 +2,81 @@
 
 use crate::*;
 
-/// LLVM's fast-math flag that allows reassociation.
+/// LLVM's fast-math flags that allow reassociation, and that ignore the sign of zero.
 const REASSOCIATE: u32 = 1;
+const NO_SIGNED_ZEROS: u32 = 8;
+/// LLVM's codes of the ordered comparisons.
+const GREATER: u8 = 2;
+const LESS: u8 = 4;
+
+/// How an update folds a value into its cell. Each is associative and commutative.
+#[derive(Clone, PartialEq, Debug)]
+pub enum Fold {
+    /// `cell = cell op value`
+    Apply(Operator),
+    /// `if (value op cell) cell = value`, for a floating-point comparison.
+    Prefer(Operator),
+}
+
+impl Fold {
+    /// The bits of the value that changes no cell.
+    pub fn identity(&self, ty: Scalar) -> u64 {
+        let float = |value: f64| match ty {
+            Scalar::Float => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        };
+        let (ones, sign) = (u64::MAX >> (64 - ty.bits()), 1 << (ty.bits() - 1));
+        match self {
+            Fold::Prefer(Operator::FCmp(GREATER)) => float(f64::NEG_INFINITY),
+            Fold::Prefer(_) => float(f64::INFINITY),
+            Fold::Apply(Operator::FAdd) => float(-0.0),
+            Fold::Apply(Operator::FMul) => float(1.0),
+            Fold::Apply(Operator::Mul) => 1,
+            Fold::Apply(Operator::And) => ones,
+            Fold::Apply(Operator::Intrinsic(name)) => match &name[..] {
+                "smin" => ones ^ sign,
+                "smax" => sign,
+                "umin" => ones,
+                "umax" => 0,
+                _ => float(f64::NAN),
+            },
+            Fold::Apply(_) => 0,
+        }
+    }
+}
 
 impl Scop {
     /// Whether two statements may update a common cell in either order.
     pub fn commute(&self, a: StatementId, b: StatementId) -> bool {
-        self.reduction(a).is_some_and(|operator| self.reduction(b) == Some(operator))
+        self.reduction(a).is_some_and(|fold| self.reduction(b) == Some(fold))
     }
 
-    /// The associative and commutative operator in `cell = cell op value`, where neither the value
-    /// nor the statement's condition reads the cell. Floating point counts only under `reassoc`.
-    pub fn reduction(&self, id: StatementId) -> Option<Operator> {
-        let Statement { target, value, when, .. } = &self.statements[id];
-        let reads_cell = |id: &ExprId| self.exprs.loads([*id]).contains(&target);
-        let (mut node, mut found) = (*value, None);
+    /// How a statement folds into its cell a value that does not depend on the cell, if any order
+    /// of its instances gives the same bits or `reassoc` allows others.
+    pub fn reduction(&self, id: StatementId) -> Option<Fold> {
+        let statement = &self.statements[id];
+        self.chain(statement).map(Fold::Apply).or_else(|| self.preference(statement))
+    }
+
+    fn reads_target(&self, statement: &Statement, id: ExprId) -> bool {
+        self.exprs.loads([id]).contains(&&statement.target)
+    }
+
+    /// The operator in `cell = cell op value op ..`.
+    fn chain(&self, statement: &Statement) -> Option<Operator> {
+        let reads_cell = |id: &ExprId| self.reads_target(statement, *id);
+        let (mut node, mut found) = (statement.value, None);
         while let Expr { op: Op::Apply(operator, flags), args, ty } = &self.exprs[node] {
             let [operand] = args.iter().copied().filter(reads_cell).collect::<Vec<_>>()[..] else {
                 return None;
             };
+            let is_named = |names: &[&str]| matches!(operator, Operator::Intrinsic(name) if names.contains(&&name[..]));
+            let has_no_ties = || {
+                flags & (REASSOCIATE | NO_SIGNED_ZEROS) != 0
+                    || args.iter().all(|&arg| arg == operand || self.is_never_minus_zero(arg))
+            };
             let operator = match operator {
+                _ if is_named(&["minnum", "maxnum"]) && has_no_ties() => operator.clone(),
                 _ if ty.is_float() && flags & REASSOCIATE == 0 => return None,
                 Operator::Sub if operand == args[0] => Operator::Add,
                 Operator::FSub if operand == args[0] => Operator::FAdd,
@@ -33,12 +88,7 @@ impl Scop {
                 | Operator::Xor
                 | Operator::FAdd
                 | Operator::FMul => operator.clone(),
-                Operator::Intrinsic(name)
-                    if ["smin", "smax", "umin", "umax", "minnum", "maxnum"]
-                        .contains(&&name[..]) =>
-                {
-                    operator.clone()
-                }
+                _ if is_named(&["smin", "smax", "umin", "umax"]) => operator.clone(),
                 _ => return None,
             };
             if *found.get_or_insert(operator.clone()) != operator {
@@ -46,6 +96,66 @@ impl Scop {
             }
             node = operand;
         }
-        found.filter(|_| self.exprs[node].access() == Some(target) && !when.iter().any(reads_cell))
+        found.filter(|_| {
+            self.exprs[node].access() == Some(&statement.target)
+                && !statement.when.iter().any(reads_cell)
+        })
+    }
+
+    /// Matches `cell = value > cell ? value : cell`, as a selection or a conditional store. Among
+    /// floating-point values only the two zeros tie and yet differ, so one must be ruled out.
+    fn preference(&self, statement: &Statement) -> Option<Fold> {
+        let is_cell = |id: ExprId| {
+            self.exprs[id].access() == Some(&statement.target) && self.exprs[id].args.is_empty()
+        };
+        let (test, value) = match (&self.exprs[statement.value], statement.when) {
+            (Expr { op: Op::Apply(Operator::Select, _), args, .. }, None) if is_cell(args[2]) => {
+                (args[0], args[1])
+            }
+            (_, when) => (when?, statement.value),
+        };
+        let Expr { op: Op::Apply(comparison, flags), args, .. } = &self.exprs[test] else {
+            return None;
+        };
+        let is_direct = match args[..] {
+            _ if self.reads_target(statement, value) => return None,
+            [a, b] if a == value && is_cell(b) => true,
+            [a, b] if b == value && is_cell(a) => false,
+            _ => return None,
+        };
+        let pick = |greater: bool, names: [&str; 2]| {
+            Fold::Apply(Operator::Intrinsic(names[usize::from(greater == is_direct)].into()))
+        };
+        match comparison {
+            Operator::ICmp(order @ (Predicate::Sgt | Predicate::Slt)) => {
+                Some(pick(*order == Predicate::Sgt, ["smin", "smax"]))
+            }
+            Operator::ICmp(order @ (Predicate::Ugt | Predicate::Ult)) => {
+                Some(pick(*order == Predicate::Ugt, ["umin", "umax"]))
+            }
+            Operator::FCmp(order @ (GREATER | LESS))
+                if flags & NO_SIGNED_ZEROS != 0 || self.is_never_minus_zero(value) =>
+            {
+                let greater = (*order == GREATER) == is_direct;
+                Some(Fold::Prefer(Operator::FCmp(if greater { GREATER } else { LESS })))
+            }
+            _ => None,
+        }
+        .filter(|_| self.exprs[value].ty != Scalar::Pointer)
+    }
+
+    /// Holds for magnitudes and sums of squares, which are never negative either.
+    fn is_never_minus_zero(&self, id: ExprId) -> bool {
+        let Expr { op: Op::Apply(operator, _), args, .. } = &self.exprs[id] else { return false };
+        let holds = |n: usize| self.is_never_minus_zero(args[n]);
+        match operator {
+            Operator::Intrinsic(name) if name == "fabs" => true,
+            Operator::UIToFP => true,
+            Operator::FPExt | Operator::FPTrunc => holds(0),
+            Operator::FMul if args[0] == args[1] => true,
+            Operator::FAdd | Operator::FMul | Operator::FDiv => holds(0) && holds(1),
+            _ if operator.is_multiply_add() => args[0] == args[1] && holds(2),
+            _ => operator.is_square_root() && holds(0),
+        }
     }
 }

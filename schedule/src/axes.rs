@@ -103,8 +103,10 @@ impl Planner<'_> {
         };
         band.sort_by_key(|axis| reduces(axis) == work.tile.is_some());
         let (early, late) = if work.blocked > 0 { (band, Vec::new()) } else { (Vec::new(), band) };
-        early
-            .into_iter()
+        work.front
+            .iter()
+            .map(|front| work.restrict(front))
+            .chain(early)
             .chain(source)
             .chain(late)
             .find(|axis| work.spans(axis) && self.is_forward(work, axis))

@@ -155,7 +155,7 @@ impl Planner<'_> {
 }
 
 /// Before, within and after a range.
-fn thirds(value: &Index, first: &Index, last: &Index) -> Vec<Cond> {
+pub(crate) fn thirds(value: &Index, first: &Index, last: &Index) -> Vec<Cond> {
     let within =
         if first == last { Cond::equal(value, first) } else { Cond::within(value, first, last) };
     vec![Cond::lt(value, first), within, Cond::lt(last, value)]

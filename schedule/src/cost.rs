@@ -6,7 +6,7 @@
 use super::*;
 use crate::axes::single_iterator;
 use crate::work::Piece;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What moving a byte from beyond the private caches costs.
 pub(crate) const CYCLES_PER_BYTE: f64 = 1.0 / 24.0;
@@ -21,6 +21,8 @@ pub(crate) struct Setting {
     pub stream: Option<Var>,
     /// Operands that come from a buffer.
     pub packed: Vec<ExprId>,
+    /// Whether each row or lane runs a step behind the one before.
+    pub is_skewed: bool,
 }
 
 /// What one step of a tile takes.
@@ -48,6 +50,7 @@ impl Setting {
             lane,
             stream: streams.rfind(|var| ![row, lane].contains(var)).flatten(),
             packed: Vec::new(),
+            is_skewed: false,
         }
     }
 }
@@ -162,6 +165,7 @@ impl Planner<'_> {
         }
         demand.is_scattered = scatter(target) > 2.0;
         let (mut pending, mut seen): (Vec<_>, Vec<_>) = (statement.roots().collect(), Vec::new());
+        let mut windowed = BTreeSet::from([target.array]);
         while let Some(id) = pending.pop() {
             if seen.contains(&id) {
                 continue;
@@ -183,6 +187,12 @@ impl Planner<'_> {
             match &expr.op {
                 _ if is_packed => demand.loads += count,
                 Op::Load(_) if is_own && is_kept => {}
+                // A wavefront has all but one of an array's neighbouring cells in registers.
+                Op::Load(access)
+                    if setting.is_skewed && lanes > 1 && !windowed.insert(access.array) =>
+                {
+                    demand.operations += 0.3 * count
+                }
                 Op::Load(access) => {
                     demand.loads += count * gather(access);
                     demand.is_scattered |= gather(access) > 2.0;

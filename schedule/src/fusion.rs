@@ -106,6 +106,9 @@ impl Planner<'_> {
     }
 
     fn fuse(&self, work: Work, groups: Vec<Vec<usize>>, level: usize) -> Planned {
+        if let Some(planned) = self.accumulate(&work) {
+            return planned;
+        }
         let parts: Vec<_> = groups.iter().map(|group| work.select(group)).collect();
         // A factorization or stencil needs its loops whole, whatever that costs its temporaries.
         if parts

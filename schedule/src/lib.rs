@@ -3,6 +3,7 @@
 //! Planning is one recursion over [`Work`], a set of statement instances. Each transformation
 //! looks at the work, and either passes or wraps a loop or a sequence around smaller work.
 
+mod accumulation;
 mod axes;
 mod band;
 mod blocking;
@@ -19,6 +20,7 @@ mod skewing;
 mod tiling;
 mod tree;
 mod versions;
+mod wavefront;
 mod work;
 
 pub use dependences::{Dependence, dependences};
@@ -125,6 +127,9 @@ impl<'a> Planner<'a> {
         }
         if work.tile.is_some() {
             return self.lockstep(work);
+        }
+        if let Some(planned) = self.accumulate(&work) {
+            return planned;
         }
         let groups = self.components(&work);
         if groups.len() > 1 {

@@ -26,7 +26,7 @@ impl Planner<'_> {
         self.in_order(work)
     }
 
-    fn cell(&self, piece: &Piece, access: &Access) -> Access {
+    pub(crate) fn cell(&self, piece: &Piece, access: &Access) -> Access {
         access.substitute(&|var| var.at(&piece.iterators))
     }
 

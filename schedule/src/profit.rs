@@ -44,14 +44,17 @@ impl Planner<'_> {
     }
 
     /// A wavefront's ramps are slow, and a short integer recurrence overlaps with the next row anyway.
-    pub(crate) fn record_wavefront(&self, work: &Work, rows: &Axis, shape: Shape, is_float: bool) {
+    pub(crate) fn record_wavefront(&self, work: &Work, rows: &Axis, shape: Shape) {
         for piece in &work.pieces {
-            let setting = Setting::new(piece, Some(rows), None, shape);
-            let least = setting
-                .row
-                .zip(Some(2 * shape.rows))
-                .into_iter()
-                .chain(setting.stream.zip(Some(if is_float { 2 * LONG } else { 5 * LONG })));
+            let setting = self.wavefront_setting(piece, rows, shape);
+            let is_float =
+                self.scop.arrays[self.accesses[piece.statement][0].array].element.is_float();
+            let columns = if is_float || shape.lanes > 1 { 2 * LONG } else { 5 * LONG };
+            let least = [
+                (setting.row.or(setting.lane), 2 * shape.rows * shape.width()),
+                (setting.stream, columns),
+            ];
+            let least = least.into_iter().filter_map(|(var, least)| Some((var?, least)));
             self.estimates.borrow_mut().push(self.estimate(work, piece, &setting, least.collect()));
         }
     }
@@ -160,7 +163,9 @@ impl Planner<'_> {
             let Dependence { source, sink, commutes, .. } = self.dependences[edge.dependence];
             in_loop(source)
                 && in_loop(sink)
-                && (!commutes || self.accesses[source][0].mentions(&|var| var == innermost))
+                && (!commutes
+                    || self.is_exact_extreme(source)
+                    || self.accesses[source][0].mentions(&|var| var == innermost))
                 && self.occurs(
                     whole,
                     edge,
@@ -198,6 +203,7 @@ impl Planner<'_> {
                 lane: Some(innermost),
                 stream: None,
                 packed: Vec::new(),
+                is_skewed: false,
             },
             false => Setting::new(piece, None, None, Shape::SCALAR),
         };
@@ -214,6 +220,11 @@ impl Planner<'_> {
             1.0
         };
         self.cycles(piece, &setting) * unaligned * shadow + misses + traffic
+    }
+
+    /// The host vectorizes a floating-point maximum only under fast-math flags.
+    fn is_exact_extreme(&self, id: StatementId) -> bool {
+        matches!(self.scop.reduction(id), Some(Fold::Prefer(_)))
     }
 
     /// Refuses at once a nest that has nothing to reorder.

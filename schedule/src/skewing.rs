@@ -1,12 +1,9 @@
-//! Skewed schedules: time tiles for stencils, and wavefronts for in-place sweeps.
+//! Time tiles for stencils.
 
 use super::*;
 use crate::axes::single_iterator;
 use crate::tree::Rest;
-use crate::work::Lanes;
 
-/// Rows of a wavefront that are in flight at once, for integers and for slower floating point.
-const WAVEFRONT_ROWS: [i64; 2] = [8, 12];
 /// Rows of a grid in one thread's share of a time tile.
 const THREAD_ROWS: i64 = 96;
 
@@ -139,49 +136,5 @@ impl Planner<'_> {
             );
             self.regroup(work, rest)
         })
-    }
-
-    /// Runs several rows of a recurrence at once, each a little behind the one before.
-    ///
-    ///     for i                    for ii step 8
-    ///       for j           =>       for f
-    ///         S(i, j)                  S(ii, f); S(ii + 1, f - 1); ..
-    pub(crate) fn wavefront(&self, work: &mut Work) -> Option<Planned> {
-        if work.pieces.iter().any(|piece| piece.free.len() != 2)
-            || self.is_cold(work)
-            || work.blocked > 0
-        {
-            return None;
-        }
-        let main = work.main();
-        if main.free.iter().any(|entry| self.reduces(main, Var::Iter(entry.0))) {
-            return None;
-        }
-        let rows = self.next_axis(work)?;
-        let row = self.refine(work, |piece| {
-            vec![Cond::equal(&rows[&piece.statement], Var::Loop(work.depth))]
-        });
-        if self.choose(&row).is_some() {
-            return None;
-        }
-        let columns = self.next_axis(&row)?;
-        let skewed = |skew: i64| {
-            rows.iter().map(|(id, row)| (*id, row * skew + &columns[id])).collect::<Axis>()
-        };
-        let skew = (0..4).find(|&skew| self.is_forward(work, &skewed(skew)))?;
-        let is_float = self.scop.arrays[self.accesses[main.statement][0].array].element.is_float();
-        let (front, count) =
-            (skewed(skew + 1), self.tuning.rows.unwrap_or(WAVEFRONT_ROWS[usize::from(is_float)]));
-        let shape = Shape { rows: count, ..Shape::SCALAR };
-        let row =
-            rows.iter().map(|(id, value)| (*id, value - Var::Loop(work.depth))).collect::<Axis>();
-        self.note(format!("a wavefront of {count} rows"));
-        self.record_wavefront(work, &rows, shape, is_float);
-        Some(self.open_loops(work.clone(), &[(&rows, count), (&front, 1)], &|work| {
-            let tile = |work: Work| {
-                self.open_tile(work, Lanes { shape, row: row.clone(), lane: Axis::new() })
-            };
-            self.versions(work, &Lanes { shape, row: row.clone(), lane: Axis::new() }, &tile, &tile)
-        }))
     }
 }

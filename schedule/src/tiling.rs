@@ -23,6 +23,9 @@ const SLIVERS: i64 = 256;
 impl Planner<'_> {
     pub(crate) fn tile_registers(&self, work: &mut Work) -> Option<Planned> {
         let choice = self.choose(work)?;
+        if !choice.is_contiguous && work.heavy().all(|piece| self.reduces_along_rows(piece)) {
+            return None;
+        }
         // A sequential loop on the outside may leave better axes within it.
         let inside = self
             .next_axis(work)
@@ -251,8 +254,26 @@ impl Planner<'_> {
 
     /// One version for where the busiest statements fill the tile, and one for the rest.
     pub(crate) fn versions(&self, work: Work, lanes: &Lanes, full: Rest, edge: Rest) -> Planned {
+        let fits = self.fills(&work, lanes);
+        if fits.is_false() {
+            return edge(work);
+        }
+        let full = self.narrow(
+            &Work { context: work.context.and(&fits), ..work.clone() },
+            |_| Cond::TRUE,
+            full,
+        )?;
+        Ok(if fits.is_true() {
+            full
+        } else {
+            Node::If(fits, Box::new(full), Box::new(edge(work)?))
+        })
+    }
+
+    /// Where the busiest statements fill the tile.
+    pub(crate) fn fills(&self, work: &Work, lanes: &Lanes) -> Cond {
         let tiled = self.enter(
-            &work,
+            work,
             Lanes { shape: lanes.shape, row: lanes.row.clone(), lane: lanes.lane.clone() },
         );
         let mut fits = Cond::TRUE;
@@ -274,20 +295,7 @@ impl Planner<'_> {
                 fits = fits.and(own);
             }
         }
-        let fits = self.solver.simplify(&fits, &work.context);
-        if fits.is_false() {
-            return edge(work);
-        }
-        let full = self.narrow(
-            &Work { context: work.context.and(&fits), ..work.clone() },
-            |_| Cond::TRUE,
-            full,
-        )?;
-        Ok(if fits.is_true() {
-            full
-        } else {
-            Node::If(fits, Box::new(full), Box::new(edge(work)?))
-        })
+        self.solver.simplify(&fits, &work.context)
     }
 
     /// The work as a tile's body sees it.

@@ -32,6 +32,8 @@ pub(crate) struct Work {
     /// What an instance costs, in units of one that a register tile computes.
     pub effort: f64,
     pub tile: Option<Rc<Lanes>>,
+    /// The loop that must come first in the tile, because its lanes form a wavefront.
+    pub front: Option<Rc<Axis>>,
     /// The cells that are in registers already.
     pub kept: Vec<Access>,
 }
@@ -220,6 +222,7 @@ impl Planner<'_> {
             may_thread: self.tuning.parallel,
             effort: 1.0,
             tile: None,
+            front: None,
             kept: Vec::new(),
         }
     }

@@ -11,6 +11,7 @@ mod floats;
 mod induction;
 mod integers;
 mod loops;
+mod maxima;
 mod memory;
 mod phis;
 mod predicates;

@@ -75,7 +75,10 @@ impl<'a> Router<'a> {
                     &inner.body
                 }
                 Node::If(condition, then, _) if condition.evaluate(&value) => then,
-                Node::If(_, _, body) | Node::Buffer(_, _, body) | Node::Keep(_, body) => body,
+                Node::If(_, _, body)
+                | Node::Buffer(_, _, body)
+                | Node::Keep(_, body)
+                | Node::Accumulate(_, body) => body,
                 Node::Pack(pack) => &pack.body,
                 Node::Tile(tile) => {
                     route.register_tile.clone_from(&route.time);

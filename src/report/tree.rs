@@ -98,6 +98,9 @@ fn label(printer: Printer, node: &Node) -> (&'static str, String, String) {
             ("memory", "buffer".into(), printer.0.arrays[*array].name.clone())
         }
         Node::Pack(pack) => ("memory", "pack".into(), printer.expr(pack.value)),
+        Node::Accumulate(shares, _) => {
+            ("memory", "a share per lane".into(), printer.0.arrays[shares.cell.array].name.clone())
+        }
         Node::Keep(cells, _) => {
             let mut names: Vec<_> =
                 cells.iter().map(|kept| &*printer.0.arrays[kept.cell.array].name).collect();

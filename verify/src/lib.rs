@@ -16,10 +16,11 @@
 //! - A condition hands everything to both sides, of which one runs.
 //! - A run maps its active rows and lanes one to one onto its instances, and no pair may be left.
 //!
-//! Three nodes move data, and each must be invisible. A buffer holds every cell of a temporary that
+//! Four nodes move data, and each must be invisible. A buffer holds every cell of a temporary that
 //! its body touches, and no pair on that temporary has just one end inside. A packed operand is
 //! computed for exactly the instances that use it, from cells that none of them writes. A register
 //! is the only way to its cell while it lives, and moves only cells that the source touches too.
+//! A reduction's shares are the only way to its cell, and all fold their values in one way.
 //!
 //! Each step has the form "this set is empty", for all parameters and counters in the context. A
 //! context that knows less, such as nothing of a counter's stride, only adds points to those sets,
@@ -33,6 +34,7 @@ mod dependence;
 mod fault;
 mod order;
 mod place;
+mod shares;
 mod storage;
 mod tile;
 
@@ -69,7 +71,9 @@ impl<'a> Place<'a> {
                 self.assuming(condition).check(then, parts, pending)?;
                 self.assuming(&condition.negated()).check(otherwise, parts, pending)
             }
-            Node::Buffer(..) | Node::Pack(_) | Node::Keep(..) if self.filling => {
+            Node::Buffer(..) | Node::Pack(_) | Node::Keep(..) | Node::Accumulate(..)
+                if self.filling =>
+            {
                 Err(Fault::Malformed("the fill of a pack has storage of its own"))
             }
             Node::Buffer(array, layout, body) => {
@@ -82,6 +86,10 @@ impl<'a> Place<'a> {
             }
             Node::Tile(tile) => self.enter_tile(tile, parts)?.check(&tile.body, parts, pending),
             Node::Keep(cells, body) => self.enter_keep(cells, parts)?.check(body, parts, pending),
+            Node::Accumulate(shares, body) => {
+                let (place, pending) = self.enter_shares(shares, parts, pending)?;
+                place.check(body, parts, &pending)
+            }
             Node::Run(run) => self.check_run(run, parts, pending),
         }
     }

@@ -135,6 +135,8 @@ impl<'a> Place<'a> {
         require(fresh, Fault::Malformed("nested loops share a counter"))?;
         let sequential = self.tile.is_none() || node.parallel.is_false();
         require(sequential, Fault::Malformed("a loop within a register tile is parallel"))?;
+        let alone = self.shares.is_empty() || node.parallel.is_false();
+        require(alone, Fault::Malformed("threads have a reduction's shares in common"))?;
         let unknown = |var| !self.is_uniform(var);
         let origin = match &node.origin {
             Origin::Lower => false,

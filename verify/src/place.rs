@@ -1,7 +1,7 @@
 //! What is known at a node of the plan, and questions about sets under that knowledge.
 
 use crate::Dependence;
-use polynest_model::{ArrayId, Cond, Kept, Layout, Part, Scop, StatementId, Tile, Var};
+use polynest_model::{ArrayId, Cond, Kept, Layout, Part, Scop, Shares, StatementId, Tile, Var};
 use polynest_sets::Solver;
 
 /// A node's surroundings.
@@ -17,6 +17,7 @@ pub struct Place<'a> {
     pub buffers: Vec<Buffer<'a>>,
     pub tile: Option<&'a Tile>,
     pub kept: Vec<&'a Kept>,
+    pub shares: Vec<&'a Shares>,
     /// Whether runs fill a packed buffer instead of executing their statement.
     pub filling: bool,
 }
@@ -40,6 +41,7 @@ impl<'a> Place<'a> {
             buffers: Vec::new(),
             tile: None,
             kept: Vec::new(),
+            shares: Vec::new(),
             filling: false,
         }
     }

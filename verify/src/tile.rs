@@ -39,6 +39,7 @@ impl<'a> Place<'a> {
             let active = self.active(mask);
             let earlier = Cond::precedes(&[Var::Row.into(), Var::Lane.into()], &second_slot());
             if !self.avoids(cell, &active.and(earlier), kept)
+                || !self.shares.iter().all(|shares| self.avoids(&shares.cell, &Cond::TRUE, kept))
                 || !body.kept.iter().all(|other| self.avoids(cell, &active, other))
             {
                 return Err(Fault::Aliased(self.name(cell.array)));

@@ -29,7 +29,7 @@ impl Printer<'_> {
             Node::If(_, then, otherwise) => around(own, then, otherwise),
             Node::Tile(tile) if tile.shape == Shape::SCALAR => self.node(&tile.body),
             Node::Tile(tile) => around(own, &tile.body, &Node::EMPTY),
-            Node::Keep(_, body) => around(own, body, &Node::EMPTY),
+            Node::Keep(_, body) | Node::Accumulate(_, body) => around(own, body, &Node::EMPTY),
             Node::Buffer(_, _, body) => own.into_iter().chain(self.node(body)).collect(),
             Node::Pack(pack) => own.into_iter().chain(self.node(&pack.body)).collect(),
             Node::Run(run) => Vec::from_iter(own.map(|code| self.only_if(&run.mask, code))),
@@ -58,6 +58,9 @@ impl Printer<'_> {
             Node::Keep(cells, _) => {
                 let cells = join(cells.iter().map(|kept| self.access(&kept.cell)), ", ");
                 Code::line(format!("in_registers ({cells})"))
+            }
+            Node::Accumulate(shares, _) => {
+                Code::line(format!("a_share_per_lane ({})", self.access(&shares.cell)))
             }
             Node::Run(Run { statement, iterators, .. }) => {
                 let text = self.instance(*statement, iterators);

@@ -102,6 +102,10 @@ impl<'m> Walker<'_, '_, 'm> {
             self.fuel.checked_sub(1).ok_or(Reason::Limit("instructions", "max-instructions"))?;
         let symbol = match self.source.analyses.kind(value) {
             Kind::Apply(operator, flags, operands) => {
+                let (operator, operands) = match self.as_maximum(&operator, &operands) {
+                    Some(pair) => (maxima::maximum(), pair.to_vec()),
+                    None => (operator, operands),
+                };
                 let (ty, args) = (self.scalar(value)?, self.symbols_of(&operands)?);
                 match self.fused(&operator, flags, &operands)? {
                     Some(args) => {

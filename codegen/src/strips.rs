@@ -1,0 +1,192 @@
+//! Finds the cells that a tile's innermost loop walks with a row of memory for each lane.
+//!
+//! They form a grid: each lane has a row, and each iteration a column, which is skewed in a
+//! wavefront. An access is then a fixed place in that grid, counted from an origin.
+//!
+//!     u[i + lane][c - lane]          the origin
+//!     u[i + lane][c - lane - 1]      the same lane, one iteration earlier
+//!     u[i + lane - 1][c - lane]      the lane before, one iteration earlier
+
+use super::*;
+use crate::memory::Address;
+use std::ops::RangeInclusive;
+
+/// How far an access may lie from its strip's origin. Each column in between takes registers.
+const MAX_LANES: i64 = 2;
+const MAX_COLUMNS: i64 = 6;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Offset {
+    pub lanes: i64,
+    pub columns: i64,
+}
+
+pub(crate) struct Strip<'m> {
+    /// The cell that is stored, if any is.
+    pub origin: Address<'m>,
+    /// The elements that it moves with each iteration: 1 or -1.
+    pub direction: i64,
+    pub members: Vec<(Access, Offset)>,
+    pub is_written: bool,
+    /// Whether the last of the columns has to come from memory.
+    pub is_loaded: bool,
+    /// The columns that one iteration uses, and those that it is sure to touch in every lane.
+    pub used: RangeInclusive<i64>,
+    pub sure: RangeInclusive<i64>,
+}
+
+/// An access of the loop's body.
+struct Use {
+    cell: Access,
+    is_store: bool,
+    is_sure: bool,
+}
+
+impl<'a, 'm> Emitter<'a, 'm> {
+    /// The strips of an innermost loop that are safe to hold in registers.
+    pub(crate) fn strips(&mut self, inner: &Loop) -> Vec<Strip<'m>> {
+        let is_flat = |node: &&Node| match node {
+            Node::Run(run) => run.mask.is_true(),
+            _ => matches!(node, Node::Sequence(_) | Node::Buffer(..)),
+        };
+        let Shape { rows, lanes, .. } = self.tile.shape;
+        if !inner.body.descendants().iter().all(is_flat)
+            || inner.step != 1
+            || rows > 1
+            || lanes < 2
+            || self.tile.filling.is_some()
+        {
+            return Vec::new();
+        }
+        let (counter, mut uses, mut strips) =
+            (Var::Loop(inner.counter), self.uses(inner), Vec::new());
+        uses.retain(|found| !self.scop.is_temporary(found.cell.array));
+        while let Some(array) = uses.first().map(|found| found.cell.array) {
+            let own = uses.extract_if(.., |found| found.cell.array == array).collect();
+            strips.extend(self.strips_of_array(own, counter).into_iter().flatten());
+        }
+        strips
+    }
+
+    /// In the order in which they run.
+    fn uses(&self, inner: &Loop) -> Vec<Use> {
+        let mut uses = Vec::new();
+        for run in inner.body.runs() {
+            let (statement, exprs) = (&self.scop.statements[run.statement], &self.scop.exprs);
+            let reads = exprs.reachable(statement.roots()).into_iter().map(|id| &exprs[id]);
+            let reads =
+                reads.filter_map(|expr| Some((expr.access()?, false, expr.args.is_empty())));
+            let all = reads.chain([(&statement.target, true, statement.when.is_none())]);
+            uses.extend(all.map(|(access, is_store, is_sure)| Use {
+                cell: access.substitute(&|var| var.at(&run.iterators)),
+                is_store,
+                is_sure,
+            }));
+        }
+        uses
+    }
+
+    /// Stores wait in registers, so in a written array each access must be in a strip or miss it.
+    fn strips_of_array(&mut self, mut uses: Vec<Use>, counter: Var) -> Option<Vec<Strip<'m>>> {
+        let mut strips = Vec::new();
+        loop {
+            let near = |origin: &Use, other: &Use| {
+                let reach = MAX_LANES.min(self.tile.shape.lanes - 1);
+                offset(&origin.cell, &other.cell, counter)
+                    .filter(|at| at.lanes.abs() <= reach && at.columns.abs() <= MAX_COLUMNS)
+            };
+            let rank = |origin: &&Use| {
+                let lanes = uses.iter().filter_map(|other| near(origin, other)).map(|at| at.lanes);
+                (origin.is_store, lanes.map(|lanes| MAX_LANES + 1 - lanes.abs()).sum::<i64>())
+            };
+            let Some(origin) = uses.iter().filter(|u| u.is_sure || u.is_store).max_by_key(rank)
+            else {
+                return Some(strips);
+            };
+            let (cell, is_written) = (origin.cell.clone(), origin.is_store);
+            let places: Vec<_> = uses.iter().map(|other| near(origin, other)).collect();
+            let is_safe = |(other, place): (&Use, &Option<Offset>)| match place {
+                Some(_) => !other.is_store || other.is_sure && other.cell == cell,
+                None => is_beside(&cell, &other.cell, counter),
+            };
+            if is_written && !(has_rows(&cell, counter) && uses.iter().zip(&places).all(is_safe)) {
+                return None;
+            }
+            let mut places = places.into_iter();
+            let (members, rest): (Vec<_>, Vec<_>) = uses
+                .into_iter()
+                .map(|found| (found, places.next().flatten()))
+                .partition(|entry| entry.1.is_some());
+            uses = rest.into_iter().map(|entry| entry.0).collect();
+            let origin = self.address(&cell);
+            if let Some(direction) = self.crosswise(&origin, counter) {
+                let members = members.into_iter().filter_map(|(found, at)| Some((found, at?)));
+                strips.push(Strip::new(origin, direction, members.collect()));
+            }
+        }
+    }
+}
+
+impl<'m> Strip<'m> {
+    fn new(origin: Address<'m>, direction: i64, members: Vec<(Use, Offset)>) -> Self {
+        let store = members.iter().position(|member| member.0.is_store);
+        let is_old = |(n, (_, at)): (usize, &(Use, Offset))| {
+            at.columns > 0 || at.columns == 0 && store.is_none_or(|store| n < store)
+        };
+        let range = |keep: &dyn Fn(&(Use, Offset)) -> bool| {
+            let columns = members.iter().filter(|member| keep(member)).map(|m| m.1.columns);
+            let (first, last) = columns.fold((0, 0), |(a, b), c| (c.min(a), c.max(b)));
+            first..=last
+        };
+        Strip {
+            origin,
+            direction,
+            is_written: store.is_some(),
+            is_loaded: members.iter().enumerate().any(is_old),
+            used: range(&|_| true),
+            sure: range(&|(found, at)| found.is_sure && at.lanes == 0),
+            members: members.into_iter().map(|(found, at)| (found.cell, at)).collect(),
+        }
+    }
+}
+
+fn slope(subscript: &Index, var: Var) -> Option<i64> {
+    subscript.slope(var)?.as_constant()
+}
+
+/// Whether each lane has a row to itself, which the counter moves along.
+fn has_rows(cell: &Access, counter: Var) -> bool {
+    cell.subscripts.split_last().is_some_and(|(_, rows)| {
+        rows.iter().all(|row| !row.uses(counter) && slope(row, Var::Lane).is_some())
+            && rows.iter().any(|row| row.uses(Var::Lane))
+    })
+}
+
+/// Where `cell` lies in the grid of `origin`, if it does.
+fn offset(origin: &Access, cell: &Access, counter: Var) -> Option<Offset> {
+    if origin == cell {
+        return Some(Offset { lanes: 0, columns: 0 });
+    }
+    let (column, rows) = origin.subscripts.split_last()?;
+    let gap = |n: usize| (&cell.subscripts[n] - &origin.subscripts[n]).as_constant();
+    let lanes = match rows.iter().position(|row| row.uses(Var::Lane)) {
+        Some(n) if has_rows(origin, counter) => gap(n)? / slope(&rows[n], Var::Lane)?,
+        _ => 0,
+    };
+    let rest = |n: usize| {
+        let shift = if lanes == 0 { 0 } else { lanes * slope(&origin.subscripts[n], Var::Lane)? };
+        Some(gap(n)? - shift)
+    };
+    let step = slope(column, counter).filter(|step| step.abs() == 1)?;
+    let in_grid = (0..rows.len()).all(|n| rest(n) == Some(0) && !rows[n].uses(counter));
+    Some(Offset { lanes, columns: rest(rows.len())? * step }).filter(|_| in_grid)
+}
+
+/// Whether `cell` lies in another plane than the grid of `origin`.
+fn is_beside(origin: &Access, cell: &Access, counter: Var) -> bool {
+    origin.subscripts.iter().zip(&cell.subscripts).any(|(ours, theirs)| {
+        !ours.uses(Var::Lane)
+            && !ours.uses(counter)
+            && (ours - theirs).as_constant().is_some_and(|gap| gap != 0)
+    })
+}
