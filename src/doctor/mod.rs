@@ -130,7 +130,10 @@ impl Check {
         let (name, text) = match self.language {
             Language::C => ("sample.c", include_str!("samples/product.c")),
             Language::Cxx => ("sample.cpp", include_str!("samples/product.c")),
-            Language::Fortran => ("sample.f90", include_str!("samples/product.f90")),
+            Language::Fortran => (
+                "sample.f90",
+                concat!(include_str!("samples/product.f90"), include_str!("samples/main.f90")),
+            ),
             Language::Rust => ("sample.rs", include_str!("samples/product.rs")),
         };
         let folder = tempfile::tempdir()?;

@@ -13,7 +13,7 @@ fn contraction_rounds_every_cell_alike() {
     sandbox.run("flang-22 -c contract.f90");
     for march in ["", "-march=native"] {
         sandbox
-            .run(&format!("env POLYNEST_OPTIONS=trace {FLANG} -O3 {march} kernel.f90 contract.o"));
+            .run(&format!("env POLYNEST_OPTIONS=trace {FLANG} -O3 {march} product.f90 contract.o"));
         assert_eq!(sandbox.assert_runs_fast("./a.out").stdout, "0\n", "{march}");
     }
 }

@@ -19,7 +19,8 @@ pub const LOG: &str = "-Xclang -fdebug-pass-manager";
 /// A folder with the test programs and `plugin.so`.
 pub fn programs() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.copy("tests/host/programs/.", "").copy("src/doctor/samples/product.f90", "");
+    sandbox.copy("tests/host/programs/.", "");
+    sandbox.copy("src/doctor/samples/product.f90", "").copy("src/doctor/samples/product.rs", "");
     symlink(plugin(), sandbox.path("plugin.so")).unwrap();
     sandbox
 }
