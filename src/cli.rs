@@ -10,7 +10,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::language::Language;
 use crate::plugin::{Link, Plugin};
-use crate::{bench, cargo, doctor, explain, jscop, report, store, tune, wrapper};
+use crate::{bench, cargo, chart, doctor, explain, jscop, report, store, tune, wrapper};
 
 /// A polyhedral loop optimizer for LLVM 22.
 #[derive(Parser)]
@@ -55,6 +55,8 @@ enum Action {
     Report(report::Settings),
     /// Time programs with -O3, Polly and the plugin, and compare their output
     Bench(Box<bench::Settings>),
+    /// Draw the speed-ups that `bench --json` printed, as SVG
+    Chart(chart::Settings),
     /// Search for the fastest schedules of a program's nests, and write them to a file
     Tune(tune::Settings),
     /// Apply a schedule file to a JSCoP file, if that is legal
@@ -110,6 +112,7 @@ pub fn run(built_in: &[u8]) -> Result<ExitCode> {
         Action::Explain(settings) => return explain::run(&plugin()?, settings),
         Action::Report(settings) => return report::run(&plugin()?, settings),
         Action::Bench(settings) => return bench::run(&plugin()?, settings),
+        Action::Chart(settings) => chart::run(settings)?,
         Action::Tune(settings) => return tune::run(&plugin()?, settings),
         Action::Reschedule(settings) => return jscop::reschedule(&cli.options, settings),
         Action::Doctor => return doctor::run(&plugin()?),

@@ -1,16 +1,17 @@
 //! `polynest reschedule`, and JSCoP files as input for `explain` and `report`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use clap::Args;
 use polynest_model::{Missed, Record, Target};
 use polynest_options::Options;
 use polynest_script::jscop::Jscop;
 use polynest_script::{File, Section};
 use polynest_sets::Solver;
+
+use crate::files;
 
 #[derive(Args)]
 pub struct Settings {
@@ -30,9 +31,7 @@ pub fn reschedule(options: &str, settings: &Settings) -> Result<ExitCode> {
     let file = file.reschedule(&section, &section.options(&options.parse()?));
     let text = file.map_err(|error| anyhow!("{}:{error}", settings.schedule.display()))?.text();
     match &settings.output {
-        Some(path) => {
-            fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?
-        }
+        Some(path) => files::write(path, &text)?,
         None => print!("{text}"),
     }
     Ok(ExitCode::SUCCESS)

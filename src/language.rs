@@ -27,6 +27,15 @@ impl Language {
         }
     }
 
+    /// For a file that the user names, which may also be LLVM IR: clang compiles that.
+    pub fn of_program(source: &Path) -> Result<Language> {
+        let is_ir = source.extension().is_some_and(|ending| ending == "ll" || ending == "bc");
+        Language::of(source).or(is_ir.then_some(Language::C)).with_context(|| {
+            let name = source.display();
+            format!("cannot tell the language of {name}: expected .c, .cpp, .f90, .rs, .ll or .bc")
+        })
+    }
+
     pub fn default_compiler(self) -> &'static str {
         match self {
             Language::C => "clang-22",
@@ -58,6 +67,12 @@ impl Language {
         let mut command = Command::new(program);
         command.args(args);
         Ok(command)
+    }
+
+    /// The message for a compiler that does not start.
+    pub fn cannot_run(self, compiler: &Command) -> String {
+        let (program, variable) = (compiler.get_program().display(), self.compiler_variable());
+        format!("cannot run {program} (install it, or name the compiler in {variable})")
     }
 
     /// Builds a one-file program at -O3 for the processor `march`. `flags` override the defaults.

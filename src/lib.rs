@@ -1,15 +1,20 @@
-//! The `polynest` command: compiler wrappers, diagnosis and benchmarks. It holds no optimizer
-//! logic.
+//! The `polynest` command: compiler wrappers, diagnosis, experiments and benchmarks. It holds no
+//! optimizer logic.
 
 mod bench;
 mod cargo;
+mod chart;
 mod cli;
 mod doctor;
 mod explain;
+mod files;
 mod jscop;
 pub mod language;
+mod markup;
+mod output;
 pub mod plugin;
 pub mod process;
+mod records;
 mod report;
 mod store;
 pub mod trace;

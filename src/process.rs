@@ -1,20 +1,22 @@
 //! Running compilers and programs under a time limit.
 
+use std::io::{self, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, Stdio};
+use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use nix::libc::SIGKILL;
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
+use signal_hook::consts::SIGKILL;
+use wait4::{ResUse, Wait4};
 
 pub struct Finished {
     pub stdout: String,
     pub stderr: String,
     pub wall_seconds: f64,
-    /// Includes any other child of this process that ended meanwhile.
     pub cpu_seconds: f64,
+    /// The most memory that any one of its processes had resident.
+    pub peak_bytes: u64,
 }
 
 /// Runs a command to its end. It is an error if it fails, or if one of its processes computes for
@@ -38,26 +40,29 @@ pub fn run(command: &Command, limit: u32) -> Result<Finished> {
         limited.current_dir(folder);
     }
 
-    let (start, cpu_before) = (Instant::now(), children_cpu_seconds()?);
-    let output = limited
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot run prlimit, of the package util-linux")?;
+    let start = Instant::now();
+    limited.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = limited.spawn().context("cannot run prlimit, of the package util-linux")?;
+    let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
+    // Either pipe may fill up first.
+    let stderr = thread::spawn(|| text(stderr));
+    let (stdout, stderr) = (text(stdout), stderr.join().expect("reading does not panic"));
+    let ResUse { status, rusage } = child.wait4()?;
     let finished = Finished {
         wall_seconds: start.elapsed().as_secs_f64(),
-        cpu_seconds: children_cpu_seconds()? - cpu_before,
-        stdout: text(&output.stdout),
-        stderr: text(&output.stderr),
+        cpu_seconds: (rusage.utime + rusage.stime).as_secs_f64(),
+        peak_bytes: rusage.maxrss,
+        stdout: stdout?,
+        stderr: stderr?,
     };
-    if !output.status.success() {
+    if !status.success() {
         // The limit ends a process with SIGKILL, which a driver reports in words. So does a lack of
         // memory, but the time used tells them apart, even though the kernel counts it more
         // coarsely for the limit.
-        let killed = output.status.signal() == Some(SIGKILL) || finished.stderr.contains("Killed");
+        let killed = status.signal() == Some(SIGKILL) || finished.stderr.contains("Killed");
         let timed_out = killed && finished.cpu_seconds > 0.5 * f64::from(limit);
         let program = command.get_program().display().to_string();
-        let cause =
-            if timed_out { Failure::TimedOut(limit) } else { Failure::Status(output.status) };
+        let cause = if timed_out { Failure::TimedOut(limit) } else { Failure::Status(status) };
         bail!(Failed { program, cause, stderr: finished.stderr });
     }
     Ok(finished)
@@ -98,14 +103,9 @@ impl std::fmt::Display for Failed {
 impl std::error::Error for Failed {}
 
 /// Escapes invalid bytes where a lossy conversion would make different outputs equal.
-fn text(bytes: &[u8]) -> String {
-    bytes
-        .utf8_chunks()
-        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
-        .collect()
-}
-
-fn children_cpu_seconds() -> Result<f64> {
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
+fn text(mut stream: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    stream.read_to_end(&mut bytes)?;
+    let chunks = bytes.utf8_chunks();
+    Ok(chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect())
 }

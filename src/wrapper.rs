@@ -27,10 +27,7 @@ pub fn exec(plugin: Plugin, language: Language, args: &[OsString]) -> Result<Inf
         compiler.arg("-include").arg(ccache_header(&plugin)?);
     }
     let error = compiler.args(args).exec();
-    Err(error).with_context(|| {
-        let (program, variable) = (compiler.get_program().display(), language.compiler_variable());
-        format!("cannot run {program} (install it, or name the compiler in {variable})")
-    })
+    Err(error).context(language.cannot_run(&compiler))
 }
 
 /// Moves each `-mllvm -polynest=...` into the plugin's options, where the linker sees it and the

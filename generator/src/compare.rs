@@ -3,13 +3,12 @@
 use crate::configuration::Configuration;
 use crate::emit;
 use crate::program::Program;
+use crate::step::Step;
 use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
 use std::collections::BTreeSet;
-use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
@@ -61,20 +60,6 @@ pub struct Comparer {
     directory: TempDir,
 }
 
-/// A command line and the variables to set for it.
-struct Step {
-    environment: Vec<(&'static str, String)>,
-    words: Vec<String>,
-}
-
-struct Finished {
-    succeeded: bool,
-    timed_out: bool,
-    stdout: String,
-    /// Standard error, and the exit status of a failure.
-    log: String,
-}
-
 impl Comparer {
     pub fn new(clang: &Path, subject: &Subject, timeout: Duration) -> Result<Comparer> {
         // Commands run in other directories.
@@ -92,7 +77,7 @@ impl Comparer {
         };
         let comparer = Comparer { clang, subject, timeout, directory: TempDir::new()? };
         fs::write(comparer.directory.path().join("runtime.c"), RUNTIME)?;
-        let built = comparer.run(&comparer.runtime_step(), comparer.directory.path())?;
+        let built = comparer.runtime_step().run(comparer.directory.path(), timeout)?;
         ensure!(
             built.succeeded,
             "cannot compile the runtime with {}:\n{}",
@@ -112,7 +97,7 @@ impl Comparer {
 
         let mut expected = String::new();
         for step in [build_reference, run_reference] {
-            let finished = self.run(&step, directory)?;
+            let finished = step.run(directory, self.timeout)?;
             if !finished.succeeded {
                 let seeds: Vec<u64> = case.programs.iter().map(|program| program.seed).collect();
                 bail!(
@@ -125,7 +110,7 @@ impl Comparer {
         }
 
         let start = Instant::now();
-        let built = self.run(&build, directory)?;
+        let built = build.run(directory, self.timeout)?;
         let mut outcome = Outcome { compile_time: start.elapsed(), ..Outcome::default() };
         if !built.succeeded {
             outcome.fault = Some((
@@ -137,7 +122,7 @@ impl Comparer {
         // lld prints its remarks on standard output.
         outcome.missed = missed_remarks(&(built.stdout + &built.log));
 
-        let ran = self.run(&run, directory)?;
+        let ran = run.run(directory, self.timeout)?;
         outcome.fast = fast_seeds(&ran.log);
         let differing = expected
             .lines()
@@ -213,43 +198,6 @@ impl Comparer {
     fn clang_step(&self, arguments: Vec<String>) -> Step {
         let clang = vec![self.clang.display().to_string(), "-fno-crash-diagnostics".to_owned()];
         Step { environment: Vec::new(), words: [clang, arguments].concat() }
-    }
-
-    fn run(&self, step: &Step, directory: &Path) -> Result<Finished> {
-        // `timeout` ends the linker and clang's other children too.
-        let output = Command::new("timeout")
-            .arg(self.timeout.as_secs_f64().to_string())
-            .args(&step.words)
-            .envs(step.environment.clone())
-            .current_dir(directory)
-            .output()
-            .context("cannot run timeout")?;
-        let (succeeded, timed_out) = (output.status.success(), output.status.code() == Some(124));
-        let mut log = String::from_utf8_lossy(&output.stderr).into_owned();
-        if !succeeded {
-            log += &if timed_out {
-                format!("no end after {:?}\n", self.timeout)
-            } else {
-                format!("{}\n", output.status)
-            };
-        }
-        Ok(Finished {
-            succeeded,
-            timed_out,
-            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-            log,
-        })
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for (name, value) in &self.environment {
-            write!(f, "{name}={} ", shlex::try_quote(value).map_err(|_| fmt::Error)?)?;
-        }
-        f.write_str(
-            &shlex::try_join(self.words.iter().map(String::as_str)).map_err(|_| fmt::Error)?,
-        )
     }
 }
 

@@ -21,6 +21,7 @@ mod memory;
 mod program;
 mod report;
 mod shrink;
+mod step;
 
 pub use campaign::Campaign;
 pub use compare::{Fault, Subject};

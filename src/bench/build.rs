@@ -1,4 +1,4 @@
-//! Compiles the variants of a program. The peers are cached, since Polly can take a minute on one
+//! Compiles the variants of a program. Polly's builds are cached, since it can take a minute on one
 //! kernel.
 
 use std::fs;
@@ -12,7 +12,6 @@ use super::cache::Cache;
 use super::program::Program;
 use super::variant::Variant;
 use super::{Settings, schedules};
-use crate::language::Language;
 use crate::plugin::{Link, Plugin};
 use crate::process::{self, Failed, Failure};
 use crate::store;
@@ -29,6 +28,8 @@ pub struct Binary {
     /// Processor time, which depends less than the clock on what else the machine did when a cached
     /// peer was built.
     pub compile_seconds: f64,
+    /// Of the compilation. `None` for a cached peer.
+    pub peak_bytes: Option<u64>,
 }
 
 /// How a peer's compilation ended.
@@ -48,10 +49,12 @@ impl<'a> Builder<'a> {
     /// Builds every peer, -O3 first. Only its failure is an error: the others may crash or take too
     /// long.
     pub fn peers(&self, program: &Program) -> Result<Vec<(Variant, Result<Binary>)>> {
-        let inputs = self.inputs(program)?;
         let mut peers = Vec::new();
         for variant in Variant::peers(program, self.settings) {
-            let binary = self.cached(program, variant, &inputs);
+            let binary = match variant.is_polly() {
+                true => self.cached(program, variant),
+                false => self.fresh(program, variant),
+            };
             peers.push((variant, if variant == Variant::O3 { Ok(binary?) } else { binary }));
         }
         Ok(peers)
@@ -84,22 +87,22 @@ impl<'a> Builder<'a> {
         let finished = process::run(&compiler, self.settings.compile_timeout)
             .with_context(|| format!("building {}", variant.name()))?;
         checked.map(|file| schedules::check_use(file, nests.path())).transpose()?;
-        Ok(Binary { path, compile_seconds: finished.cpu_seconds })
+        Ok(Binary {
+            path,
+            compile_seconds: finished.cpu_seconds,
+            peak_bytes: Some(finished.peak_bytes),
+        })
     }
 
-    fn cached(&self, program: &Program, variant: Variant, inputs: &str) -> Result<Binary> {
+    fn cached(&self, program: &Program, variant: Variant) -> Result<Binary> {
+        let inputs = self.inputs(program)?;
         let flags = variant.flags(program.language, self.settings).join("\0");
         let key =
             self.cache.key(&[inputs.as_bytes(), self.settings.march.as_bytes(), flags.as_bytes()]);
         let path = self.cache.binary(&key);
-        // The preprocessor does not show what Rust modules hold, or what OpenBLAS's branch
-        // includes. Neither is slow.
-        let reusable = !self.settings.rebuild
-            && program.language != Language::Rust
-            && variant != Variant::OpenBlas;
-        match self.cache.get(&key).filter(|_| reusable) {
+        match self.cache.get(&key).filter(|_| !self.settings.rebuild) {
             Some(Record::Built { seconds }) if path.exists() => {
-                return Ok(Binary { path, compile_seconds: seconds });
+                return Ok(Binary { path, compile_seconds: seconds, peak_bytes: None });
             }
             Some(Record::TimedOut { limit }) if limit >= self.settings.compile_timeout => {
                 return Err(anyhow!(
@@ -136,17 +139,13 @@ impl<'a> Builder<'a> {
             .stdout
             .into())
         };
-        let mut parts = vec![ask(&["--version".as_ref()])?, program.text.clone().into()];
+        let mut parts = vec![ask(&["--version".as_ref()])?, fs::read(&program.source)?];
         let flags = &self.settings.flags;
-        if program.language != Language::Rust {
-            let source = Path::new(".").join(&program.source);
-            let preprocess =
-                ["-E".as_ref(), "-P".as_ref(), "-Qunused-arguments".as_ref(), source.as_path()];
-            parts.push(ask(&preprocess
-                .into_iter()
-                .chain(flags.iter().map(Path::new))
-                .collect::<Vec<_>>())?);
-        }
+        let source = Path::new(".").join(&program.source);
+        let mut preprocess = ["-E", "-P", "-Qunused-arguments"].map(Path::new).to_vec();
+        preprocess.push(&source);
+        preprocess.extend(flags.iter().map(Path::new));
+        parts.push(ask(&preprocess)?);
         parts.extend(flags.iter().filter_map(|flag| fs::read(flag).ok()));
         Ok(store::digest(parts))
     }

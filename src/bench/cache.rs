@@ -1,4 +1,4 @@
-//! The per-user cache of the peers' binaries and timings.
+//! The per-user cache of Polly's binaries and the peers' timings.
 
 use std::fs;
 use std::path::PathBuf;

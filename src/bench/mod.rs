@@ -3,13 +3,15 @@
 
 mod build;
 mod cache;
+mod entrant;
+mod judge;
 mod measure;
-pub(crate) mod output;
 mod program;
-mod report;
+mod row;
 mod schedules;
 mod settings;
 mod summary;
+mod table;
 mod variant;
 
 use std::process::ExitCode;
@@ -18,11 +20,15 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::plugin::Plugin;
+use crate::{chart, files};
 use build::Builder;
 pub use settings::Settings;
 
 pub fn run(plugin: &Plugin, settings: &Settings) -> Result<ExitCode> {
     let programs = program::find(settings)?;
+    if let Some(file) = &settings.chart {
+        programs.iter().try_for_each(|program| files::check_distinct(file, &program.source))?;
+    }
     schedules::check_syntax(settings)?;
     let builder = Builder::new(plugin, settings)?;
     let show = |text: String| {
@@ -31,16 +37,16 @@ pub fn run(plugin: &Plugin, settings: &Settings) -> Result<ExitCode> {
         }
     };
     if !settings.build_peers {
-        show(report::heading(plugin, settings));
+        show(table::heading(plugin, settings));
     }
 
     let (mut rows, mut errors) = (Vec::new(), Vec::new());
     for program in &programs {
         let outcome = if settings.build_peers {
-            builder.peers(program).map(|peers| show(report::peers_built(program, &peers)))
+            builder.peers(program).map(|peers| show(table::peers_built(program, &peers)))
         } else {
             measure::measure(&builder, settings, program).map(|row| {
-                show(report::row(&row));
+                show(table::row(&row, settings));
                 rows.push(row);
             })
         };
@@ -52,18 +58,21 @@ pub fn run(plugin: &Plugin, settings: &Settings) -> Result<ExitCode> {
     }
 
     let summaries = summary::summarize(&rows);
+    let all = json!({
+        "conditions": table::conditions(plugin, settings),
+        "baseline": settings.baseline(),
+        "quick": settings.quick,
+        "programs": rows,
+        "sets": summaries,
+        "errors": errors,
+    });
     if settings.json {
-        let conditions = report::conditions(plugin, settings);
-        let all = json!({
-            "conditions": conditions,
-            "quick": settings.quick,
-            "programs": rows,
-            "sets": summaries,
-            "errors": errors,
-        });
         println!("{all:#}");
     } else if rows.len() > 1 {
-        println!("\n{}", report::summaries(&summaries));
+        println!("\n{}", table::summaries(&summaries, settings));
+    }
+    if let Some(file) = settings.chart.as_ref().filter(|_| !rows.is_empty()) {
+        chart::draw(&serde_json::from_value(all)?, file)?;
     }
     let differing = rows.iter().filter(|row| row.differs()).count();
     if differing + errors.len() == 0 {

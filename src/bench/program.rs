@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::Settings;
+use crate::files;
 use crate::language::Language;
 
 pub struct Program {
@@ -21,14 +22,12 @@ impl Program {
     fn read(source: &Path, language: Language) -> Result<Program> {
         let name =
             |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let bytes =
-            fs::read(source).with_context(|| format!("cannot read {}", source.display()))?;
         Ok(Program {
+            text: files::read(source)?,
             source: source.to_owned(),
             language,
             set: source.canonicalize()?.parent().map(name).unwrap_or_default(),
             name: name(source),
-            text: String::from_utf8_lossy(&bytes).into_owned(),
         })
     }
 
@@ -43,15 +42,14 @@ pub fn find(settings: &Settings) -> Result<Vec<Program>> {
     for path in &settings.paths {
         let is_folder =
             fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?.is_dir();
-        ensure!(
-            is_folder || Language::of(path).is_some(),
-            "{} is not C, C++, Fortran or Rust",
-            path.display()
-        );
+        if !is_folder {
+            programs.push(Program::read(path, Language::of_program(path)?)?);
+            continue;
+        }
         for entry in WalkDir::new(path).sort_by_file_name() {
             let source = entry?.into_path();
             // A harness is what the programs around it include.
-            let is_harness = is_folder && source.file_stem().is_some_and(|stem| stem == "harness");
+            let is_harness = source.file_stem().is_some_and(|stem| stem == "harness");
             if let Some(language) =
                 Language::of(&source).filter(|_| source.is_file() && !is_harness)
             {

@@ -6,7 +6,7 @@ use anyhow::{Error, Result, ensure};
 use polynest_script::File;
 
 use super::Settings;
-use crate::explain::unit::read_records;
+use crate::records;
 
 /// Fails before the peers are built, which can take minutes.
 pub fn check_syntax(settings: &Settings) -> Result<()> {
@@ -15,7 +15,8 @@ pub fn check_syntax(settings: &Settings) -> Result<()> {
 
 /// The plugin passes over a section for another translation unit. A one-file program has none.
 pub fn check_use(file: &str, exported: &Path) -> Result<()> {
-    let mut names: Vec<_> = read_records(exported)?.into_iter().map(|record| record.name).collect();
+    let mut names: Vec<_> =
+        records::read(exported)?.into_iter().map(|record| record.name).collect();
     names.sort();
     for section in read(file)?.sections {
         let (name, known) = (section.name(), names.join(", "));

@@ -7,7 +7,8 @@ use regex_lite::Regex;
 
 #[derive(Args)]
 pub struct Settings {
-    /// One-file programs, or folders to search for them. A program's set is the name of its folder
+    /// One-file programs, or folders to search for those in C, C++, Fortran and Rust. A program's set
+    /// is the name of its folder
     #[arg(required = true, value_name = "FILE")]
     pub paths: Vec<PathBuf>,
     /// Only programs of these sets
@@ -23,6 +24,9 @@ pub struct Settings {
     /// The processor to compile for
     #[arg(long, default_value = "native")]
     pub march: String,
+    /// The optimization level of every build
+    #[arg(short = 'O', long, default_value_t = 3, value_parser = value_parser!(u8).range(2..=3))]
+    pub level: u8,
     /// Link-time optimization, for every build
     #[arg(long)]
     pub lto: Option<Lto>,
@@ -41,10 +45,10 @@ pub struct Settings {
     /// Reuse the peers' timings from earlier runs, where there are any
     #[arg(long)]
     pub quick: bool,
-    /// Only fill the cache of the peers' binaries
-    #[arg(long, conflicts_with_all = ["json", "quick"])]
+    /// Only fill the cache of Polly's binaries
+    #[arg(long, conflicts_with_all = ["json", "quick", "chart"])]
     pub build_peers: bool,
-    /// Build the peers again even if they are cached
+    /// Build with Polly again even if the result is cached
     #[arg(long)]
     pub rebuild: bool,
     /// Processor seconds after which a compilation is given up
@@ -61,9 +65,19 @@ pub struct Settings {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// Also draw the speed-ups of each set, as SVG
+    #[arg(long, value_name = "FILE")]
+    pub chart: Option<PathBuf>,
     /// Compiler flags for every build
     #[arg(last = true)]
     pub flags: Vec<String>,
+}
+
+impl Settings {
+    /// What the tables call the plain build.
+    pub fn baseline(&self) -> String {
+        format!("-O{}", self.level)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::measure::{Branch, Row, Speedups};
+use super::row::{Branch, Row, Speedups};
 use super::variant::Variant;
 
 #[derive(Serialize)]
@@ -20,6 +20,14 @@ pub struct Summary {
     pub polly_compile_seconds: Option<f64>,
     pub compile_seconds: Option<f64>,
     pub longest_compile_seconds: Option<f64>,
+    pub added_compile_seconds: Range,
+    pub added_peak_megabytes: Range,
+}
+
+#[derive(Serialize)]
+pub struct Range {
+    pub median: f64,
+    pub most: f64,
 }
 
 /// One summary for each set and, if there are several, one named `all`.
@@ -53,7 +61,16 @@ fn summary(set: &str, rows: &[&Row]) -> Summary {
         polly_compile_seconds: geometric_mean(compile_times(Variant::Polly)),
         compile_seconds: geometric_mean(compile_times(Variant::Polynest)),
         longest_compile_seconds: compile_times(Variant::Polynest).reduce(f64::max),
+        added_compile_seconds: range(rows.iter().map(|row| row.added.compile_seconds).collect()),
+        added_peak_megabytes: range(rows.iter().map(|row| row.added.peak_megabytes).collect()),
     }
+}
+
+/// Of at least one value.
+fn range(mut values: Vec<f64>) -> Range {
+    values.sort_by(f64::total_cmp);
+    let last = values.len() - 1;
+    Range { median: values[last / 2].midpoint(values[last.div_ceil(2)]), most: values[last] }
 }
 
 fn geometric_mean(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -65,6 +82,12 @@ fn geometric_mean(values: impl Iterator<Item = f64>) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_median_of_an_even_count_lies_between_two_values() {
+        let Range { median, most } = range(vec![9.0, -1.0, 2.0, 3.0]);
+        assert_eq!([median, most, range(vec![9.0, 1.0, 2.0]).median], [2.5, 9.0, 2.0]);
+    }
 
     #[test]
     fn a_gain_and_an_equal_loss_cancel() {

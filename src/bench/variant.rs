@@ -11,6 +11,7 @@ use crate::language::Language;
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(into = "&str")]
 pub enum Variant {
+    /// The plain build, at -O3 unless the settings name another level.
     O3,
     Polly,
     PollyStripmine,
@@ -63,6 +64,10 @@ impl Variant {
         !matches!(self, Variant::Polynest | Variant::Scheduled(_) | Variant::Traced(_))
     }
 
+    pub fn is_polly(self) -> bool {
+        !self.polly_options().is_empty()
+    }
+
     /// The compiler flags, short of those that load the plugin.
     pub fn flags(self, language: Language, settings: &Settings) -> Vec<String> {
         let mut flags = match (language, settings.lto) {
@@ -74,6 +79,9 @@ impl Variant {
             (_, Some(Lto::Thin)) => vec!["-fuse-ld=lld", "-flto=thin"],
             (_, Some(Lto::Full)) => vec!["-fuse-ld=lld", "-flto=full"],
         };
+        if settings.level == 2 {
+            flags.push(if language == Language::Rust { "-Copt-level=2" } else { "-O2" });
+        }
         let mut polly = self.polly_options().to_vec();
         if !polly.is_empty() && settings.threads > 1 {
             polly.push("-polly-parallel");

@@ -5,8 +5,8 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::source;
 use super::unit::{Origin, Unit};
+use crate::files;
 use crate::language::Language;
 
 #[derive(Deserialize)]
@@ -21,7 +21,7 @@ struct Entry {
 pub fn read(path: &Path, flags: &[String]) -> Result<Vec<Unit>> {
     let path = if path.is_dir() { path.join("compile_commands.json") } else { path.into() };
     let bad = || format!("{} is not a compilation database", path.display());
-    let entries: Vec<Entry> = serde_json::from_str(&source::read(&path)?).with_context(bad)?;
+    let entries: Vec<Entry> = serde_json::from_str(&files::read(&path)?).with_context(bad)?;
     let home = path::absolute(&path)?.with_file_name("");
     let mut units = Vec::new();
     for Entry { directory, file, arguments, command } in entries {

@@ -10,7 +10,7 @@ pub(crate) mod source;
 mod stage;
 mod symbols;
 mod text;
-pub(crate) mod unit;
+mod unit;
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -1,17 +1,10 @@
 //! Source files, and the lines that a nest takes up in them.
 
 use std::collections::HashMap;
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-
-/// A text file, whatever its encoding, without its byte-order mark.
-pub fn read(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
-}
+use crate::files;
 
 #[derive(Default)]
 pub struct Sources(HashMap<String, Vec<String>>);
@@ -22,7 +15,7 @@ impl Sources {
         // A terminal would obey a control character.
         let shown = |line: &str| line.replace(|c: char| c.is_control() && c != '\t', " ");
         self.0.entry(file.into()).or_insert_with(|| {
-            read(Path::new(file)).unwrap_or_default().lines().map(shown).collect()
+            files::read(Path::new(file)).unwrap_or_default().lines().map(shown).collect()
         })
     }
 }

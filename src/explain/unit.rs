@@ -6,12 +6,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use polynest_model::Record;
-use serde::Deserialize;
 
-use super::source;
-use crate::jscop;
 use crate::language::Language;
 use crate::plugin::{Link, Plugin};
+use crate::{files, jscop, records};
 
 /// A translation unit.
 pub struct Unit {
@@ -31,16 +29,9 @@ pub enum Origin {
 
 impl Unit {
     pub fn of_file(file: &Path, march: &str, flags: &[String]) -> Result<Unit> {
-        let text = source::read(file)?;
-        let is_ir =
-            file.extension().is_some_and(|extension| extension == "ll" || extension == "bc");
-        let is_plain = is_ir || jscop::is_jscop(file);
-        let language = Language::of(file).or(is_plain.then_some(Language::C)).with_context(|| {
-            format!(
-                "cannot tell the language of {}: expected .c, .cpp, .f90, .rs, .ll, .bc or .jscop",
-                file.display()
-            )
-        })?;
+        let text = files::read(file)?;
+        let language =
+            if jscop::is_jscop(file) { Language::C } else { Language::of_program(file)? };
         let mut flags = flags.to_vec();
         let names_type = flags.iter().any(|flag| flag.starts_with("--crate-type"));
         if language == Language::Rust && !names_type && !text.contains("fn main(") {
@@ -81,15 +72,12 @@ impl Unit {
             options += ";before-link";
         }
         plugin.with_options(&options).set_environment(&mut command, self.language);
-        let (program, source) = (command.get_program().to_owned(), self.source.display());
-        let output = command.output().with_context(|| {
-            let (program, variable) = (program.display(), self.language.compiler_variable());
-            format!("cannot run {program} (install it, or name the compiler in {variable})")
-        })?;
+        let source = self.source.display();
+        let output = command.output().with_context(|| self.language.cannot_run(&command))?;
         let (status, log) = (output.status, String::from_utf8_lossy(&output.stderr).into_owned());
         ensure!(status.success(), "cannot compile {source} ({status})\n{}", log.trim_end());
 
-        let mut records = read_records(&exported)?;
+        let mut records = records::read(&exported)?;
         for record in &mut records {
             record.file = self.locate(&record.file);
         }
@@ -140,24 +128,4 @@ impl Unit {
             _ => found.first().map_or(file.into(), |path| path.display().to_string()),
         }
     }
-}
-
-/// What option `export` wrote to a folder.
-pub fn read_records(folder: &Path) -> Result<Vec<Record>> {
-    fs::read_dir(folder)?.map(|entry| parse(&fs::read(entry?.path())?)).collect()
-}
-
-fn parse(json: &[u8]) -> Result<Record> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
-    }
-    let context = "cannot read what the plugin exported";
-    let Header { version } = serde_json::from_slice(json).context(context)?;
-    ensure!(
-        version == Record::VERSION,
-        "the plugin exports version {version} of its records, and this command reads version {}",
-        Record::VERSION
-    );
-    serde_json::from_slice(json).context(context)
 }

@@ -9,14 +9,11 @@ mod tiles;
 mod tree;
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Args;
-use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use polynest_model::Record;
 use serde::Serialize;
 
@@ -24,13 +21,7 @@ use crate::explain::Input;
 use crate::explain::nest::Nest;
 use crate::explain::source::Sources;
 use crate::plugin::Plugin;
-
-const TEMPLATES: [(&str, &str); 4] = [
-    ("page.html", include_str!("page.html")),
-    ("pictures.html", include_str!("pictures.html")),
-    ("page.css", include_str!("page.css")),
-    ("graph.dot", include_str!("graph.dot")),
-];
+use crate::{files, markup};
 
 #[derive(Args)]
 pub struct Settings {
@@ -85,27 +76,17 @@ pub fn run(plugin: &Plugin, settings: &Settings) -> Result<ExitCode> {
     let outputs: Vec<_> =
         outputs.into_iter().filter_map(|(name, path)| Some((name, path?))).collect();
     for (_, path) in &outputs {
-        ensure!(!is_same(path, &unit.source), "{} is the source file", path.display());
+        files::check_distinct(path, &unit.source)?;
     }
     let (records, mut sources) = (settings.input.records(&unit, plugin)?, Sources::default());
     let sections: Vec<_> = records.iter().map(|record| section(record, &mut sources)).collect();
     let title = unit.source.display().to_string();
     let page = Page { listing: listing(&title, &sections, &mut sources), title, sections };
 
-    let mut templates = Environment::new();
-    // The graph has labels of Graphviz's HTML-like kind.
-    templates.set_auto_escape_callback(|_| AutoEscape::Html);
-    templates.set_undefined_behavior(UndefinedBehavior::Strict);
-    TEMPLATES.into_iter().try_for_each(|(name, text)| templates.add_template(name, text))?;
     for (name, path) in outputs {
-        let text = templates.get_template(name)?.render(Serde(&page))? + "\n";
-        fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        files::write(path, &markup::render(name, &page)?)?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn is_same(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }
 
 fn section(record: &Record, sources: &mut Sources) -> Section {

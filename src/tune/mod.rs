@@ -16,13 +16,14 @@ use polynest_options::Options;
 use regex_lite::Regex;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::files;
 use crate::plugin::Plugin;
 use runner::Runner;
 use search::Search;
 
 #[derive(Args)]
 pub struct Settings {
-    /// A one-file program in C, C++, Fortran or Rust
+    /// A one-file program in C, C++, Fortran, Rust or LLVM IR
     file: PathBuf,
     /// How long to search, as in 90s or 5m
     #[arg(long, default_value = "60s", value_parser = humantime::parse_duration)]
@@ -52,6 +53,7 @@ pub fn run(plugin: &Plugin, settings: &Settings) -> Result<ExitCode> {
     );
     let stem = PathBuf::from(settings.file.file_name().unwrap_or_default());
     let output = settings.output.clone().unwrap_or(stem.with_extension("tuned"));
+    files::check_distinct(&output, &settings.file)?;
     let (start, runner) = (Instant::now(), Runner::new(plugin, settings)?);
     let mut search = Search::start(runner, options, &output)?;
 

@@ -12,11 +12,9 @@ use regex_lite::Regex;
 use tempfile::TempDir;
 
 use super::Settings;
-use crate::bench::output;
-use crate::explain::unit;
 use crate::language::Language;
 use crate::plugin::{Link, Plugin};
-use crate::process;
+use crate::{output, process, records};
 
 /// Processor seconds for a compilation, and for the program as the planner builds it.
 const LIMIT: u32 = 300;
@@ -49,8 +47,7 @@ impl<'a> Runner<'a> {
     pub fn new(plugin: &'a Plugin, settings: &'a Settings) -> Result<Self> {
         let name = settings.file.display();
         fs::metadata(&settings.file).with_context(|| format!("cannot read {name}"))?;
-        let language = Language::of(&settings.file)
-            .with_context(|| format!("{name} is not C, C++, Fortran or Rust"))?;
+        let language = Language::of_program(&settings.file)?;
         Ok(Runner { plugin, settings, language, limit: LIMIT })
     }
 
@@ -88,7 +85,7 @@ impl<'a> Runner<'a> {
 
 impl Build {
     pub fn records(&self) -> Result<Vec<Record>> {
-        unit::read_records(&self.0.path().join("nests"))
+        records::read(&self.0.path().join("nests"))
     }
 }
 

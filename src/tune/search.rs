@@ -3,18 +3,18 @@
 //! A schedule becomes a nest's best only after it has beaten the one before in runs that take
 //! turns, so a search that is cut short has a result too.
 
-use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use polynest_options::Options;
 use polynest_script::HEADER;
 
 use super::runner::{Build, Run, Runner};
 use super::space::{Point, Space};
+use crate::{files, process};
 
 /// A schedule wins if it takes at most this share of the time. Closer times are noise.
 const MARGIN: f64 = 0.96;
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
     fn try_points(&mut self, points: &[Point]) -> Result<()> {
         let build = self.runner.build(&(HEADER.to_owned() + &self.sections(points)))?;
         let run = match self.runner.run(&build) {
-            Err(error) if crate::process::timed_out(&error) => return Ok(()),
+            Err(error) if process::timed_out(&error) => return Ok(()),
             run => run?,
         };
         self.check(&run)?;
@@ -189,8 +189,7 @@ impl<'a> Search<'a> {
     }
 
     fn save(&self) -> Result<()> {
-        fs::write(self.output, self.file())
-            .with_context(|| format!("cannot write {}", self.output.display()))
+        files::write(self.output, &self.file())
     }
 
     pub fn names(&self) -> String {

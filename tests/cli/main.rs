@@ -8,8 +8,10 @@ mod common;
 mod doctor;
 mod experiments;
 mod explain;
+mod jscop;
 mod packages;
 mod report;
+mod tune;
 mod wrappers;
 
 use common::Sandbox;
@@ -18,6 +20,13 @@ use common::Sandbox;
 fn with_product() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.copy("examples/product.c", "product.c");
+    sandbox
+}
+
+/// A folder with the files of the tutorial.
+fn experiment() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy("examples/experiment/.", "");
     sandbox
 }
 

@@ -4,8 +4,8 @@
 use anyhow::Result;
 
 use super::build::Binary;
-use super::measure::{Agreement, Branch, Row, Speedups, Timing};
 use super::program::Program;
+use super::row::{Agreement, Branch, Row, Speedups, Timing};
 use super::settings::{Lto, Settings};
 use super::summary::Summary;
 use super::variant::Variant;
@@ -13,7 +13,7 @@ use crate::plugin::Plugin;
 
 /// One line that says how the figures were measured.
 pub fn conditions(plugin: &Plugin, settings: &Settings) -> String {
-    let mut parts = vec![format!("-O3 -march={}", settings.march)];
+    let mut parts = vec![format!("{} -march={}", settings.baseline(), settings.march)];
     parts.extend((!settings.flags.is_empty()).then(|| settings.flags.join(" ")));
     parts.extend(settings.lto.map(|lto| match lto {
         Lto::Thin => "ThinLTO".to_owned(),
@@ -38,22 +38,24 @@ pub fn conditions(plugin: &Plugin, settings: &Settings) -> String {
 
 pub fn heading(plugin: &Plugin, settings: &Settings) -> String {
     let groups = format!(
-        "{:36}{:^31}{:^26}{:33}{:^21}",
-        "", "seconds (spread)", "speed-up over", "", "compile seconds"
+        "{:36}{:^31}{:^26}{:33}{:^21}{:>7}",
+        "", "seconds (spread)", "speed-up over", "", "compile seconds", "added"
     );
-    let speedups = ["-O3", "Polly", "best", "of BLAS"].map(str::to_owned);
-    let compile = ["-O3", "Polly", "plugin"].map(str::to_owned);
+    let plain = &settings.baseline()[..];
+    let speedups = [plain, "Polly", "best", "of BLAS"].map(str::to_owned);
+    let compile = [plain, "Polly", "plugin", "MB"].map(str::to_owned);
     let titles =
-        line("program", ["-O3", "plugin"], &speedups, ["GFLOP/s", "branch", "output"], &compile);
+        line("program", [plain, "plugin"], &speedups, ["GFLOP/s", "branch", "output"], &compile);
     format!("{}\n\n{}\n{titles}", conditions(plugin, settings), groups.trim_end())
 }
 
-pub fn row(row: &Row) -> String {
+pub fn row(row: &Row, settings: &Settings) -> String {
     let mark = if row.timings.iter().any(|timing| timing.reused) { "*" } else { "" };
     let [o3, own] = [Variant::O3, Variant::Polynest].map(|variant| cell(row.timing(variant), time));
     let [branch, output] = verdicts(row.branch, row.output);
-    let compile = [Variant::O3, Variant::Polly, Variant::Polynest]
-        .map(|variant| seconds(row.timing(variant).map(|timing| timing.compile_seconds)));
+    let built = |variant| seconds(row.timing(variant).map(|timing| timing.compile_seconds));
+    let memory = format!("{:.0}", row.added.peak_megabytes);
+    let compile = [built(Variant::O3), built(Variant::Polly), built(Variant::Polynest), memory];
     let name = format!("{}/{}{mark}", row.set, row.name);
     let gflops = cell(row.gflops, |gflops| format!("{gflops:.1}"));
     let mut text =
@@ -61,7 +63,7 @@ pub fn row(row: &Row) -> String {
     for schedule in &row.schedules {
         let [branch, output] = verdicts(schedule.branch, schedule.output);
         let gflops = cell(row.gflops, |gflops| format!("{:.1}", gflops * schedule.over_default));
-        let compile = [None, None, Some(schedule.timing.compile_seconds)].map(seconds);
+        let compile = [None, None, Some(schedule.timing.compile_seconds), None].map(seconds);
         let (name, own) = (format!("  with {}", schedule.file), time(&schedule.timing));
         let speedups = speedups(&schedule.speedups);
         text += "\n";
@@ -71,7 +73,9 @@ pub fn row(row: &Row) -> String {
         text += &format!("\n    {}", note.lines().next().unwrap_or_default());
     }
     if row.output == Agreement::Unstable {
-        text += "\n    -O3 prints something else on each run: leave those lines out with --ignore";
+        let advice = "leave those lines out with --ignore";
+        text +=
+            &format!("\n    {} prints something else on each run: {advice}", settings.baseline());
     }
     text
 }
@@ -95,25 +99,20 @@ fn verdicts(branch: Branch, output: Agreement) -> [&'static str; 2] {
     [branch, output]
 }
 
-pub fn summaries(summaries: &[Summary]) -> String {
+pub fn summaries(summaries: &[Summary], settings: &Settings) -> String {
     let line = |set: &str, cells: &[String]| {
         format!("{set:<16}{}", cells.iter().map(|cell| format!("{cell:>10}")).collect::<String>())
     };
-    let titles = [
-        "fast",
-        "-O3",
-        "Polly",
-        "best",
-        "of BLAS",
-        "worst -O3",
-        "-O3",
-        "Polly",
-        "plugin",
-        "longest",
-    ];
+    let (plain, worst) = (&settings.baseline()[..], &format!("worst {}", settings.baseline())[..]);
+    let speed = ["fast", plain, "Polly", "best", "of BLAS", worst];
+    let cost = [plain, "Polly", "plugin", "longest", "median", "most", "median", "most"];
+    let titles: Vec<String> = speed.into_iter().chain(cost).map(str::to_owned).collect();
     let mut lines = vec![
-        format!("{:30}{:^50}{:>26}", "geometric means", "speed-up over", "compile seconds"),
-        line("set", &titles.map(str::to_owned)),
+        format!(
+            "{:26}{:^50}{:^40}{:>20}{:>20}",
+            "geometric means", "speed-up over", "compile seconds", "added seconds", "added MB"
+        ),
+        line("set", &titles),
     ];
     for summary in summaries {
         let mut cells = vec![format!("{}/{}", summary.fast, summary.programs)];
@@ -121,6 +120,9 @@ pub fn summaries(summaries: &[Summary]) -> String {
         cells.push(factor(summary.worst_over_o3));
         cells.extend([summary.o3_compile_seconds, summary.polly_compile_seconds].map(seconds));
         cells.extend([summary.compile_seconds, summary.longest_compile_seconds].map(seconds));
+        let (time, memory) = (&summary.added_compile_seconds, &summary.added_peak_megabytes);
+        cells.extend([Some(time.median), Some(time.most)].map(seconds));
+        cells.extend([memory.median, memory.most].map(|megabytes| format!("{megabytes:.0}")));
         lines.push(line(&summary.set, &cells));
     }
     lines.join("\n")
@@ -139,7 +141,7 @@ fn line(
     times: [&str; 2],
     speedups: &[String; 4],
     facts: [&str; 3],
-    compile: &[String; 3],
+    compile: &[String; 4],
 ) -> String {
     let times: String = times.iter().map(|cell| format!(" {cell:>14}")).collect();
     let speedups: String = speedups.iter().map(|cell| format!(" {cell:>7}")).collect();
