@@ -89,6 +89,12 @@ impl Build {
     }
 }
 
+impl PartialEq for Build {
+    fn eq(&self, other: &Build) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl Run {
     /// Infinite for a nest that was not timed.
     pub fn seconds(&self, nest: &str) -> f64 {

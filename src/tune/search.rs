@@ -3,6 +3,7 @@
 //! A schedule becomes a nest's best only after it has beaten the one before in runs that take
 //! turns, so a search that is cut short has a result too.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -20,7 +21,7 @@ use crate::{files, process};
 const MARGIN: f64 = 0.96;
 /// Runs of each side in a duel.
 const ROUNDS: u32 = 3;
-/// A nest with a smaller share of all nests' time is not tuned.
+/// A nest with a smaller share of the slowest nest's time is not tuned.
 const MIN_SHARE: f64 = 0.02;
 
 pub struct Search<'a> {
@@ -62,11 +63,15 @@ impl<'a> Search<'a> {
         let (records, source) = (default.records()?, &runner.settings.file);
         let seconds = |name: &str| least(&runs, name);
         let timed = || records.iter().filter(|record| seconds(&record.name).is_finite());
-        let total: f64 = timed().map(|record| seconds(&record.name)).sum();
+        let slowest = timed().map(|record| seconds(&record.name)).fold(0.0, f64::max);
         // The instances of a generic function share one name.
         let is_unique = |name: &str| records.iter().filter(|other| other.name == name).count() == 1;
-        let hot = timed().filter(|r| seconds(&r.name) > total * MIN_SHARE && is_unique(&r.name));
-        let nests = hot.map(|record| {
+        let hot = timed().filter(|record| seconds(&record.name) > slowest * MIN_SHARE);
+        let (hot, shared): (Vec<_>, Vec<_>) = hot.partition(|record| is_unique(&record.name));
+        for name in shared.iter().map(|record| &record.name).collect::<BTreeSet<_>>() {
+            eprintln!("polynest: warning: several nests are named {name}, so they are not tuned");
+        }
+        let nests = hot.into_iter().map(|record| {
             let file = source.file_name().filter(|name| Path::new(&record.module).ends_with(name));
             let seconds = seconds(&record.name);
             Nest {
@@ -91,6 +96,10 @@ impl<'a> Search<'a> {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} s  {msg}")?;
         let bar = ProgressBar::new(budget.as_secs()).with_style(style);
         let is_stopped = || stop.load(Ordering::Relaxed);
+        if start.elapsed() + self.reserve >= budget && !self.nests.is_empty() {
+            let least = (start.elapsed() + self.reserve).as_secs() + 1;
+            eprintln!("polynest: warning: trying one schedule needs a --budget of over {least}s");
+        }
         while !is_stopped() && start.elapsed() + self.reserve < budget {
             let Some(points) = self.propose() else { break };
             // Ctrl-C ends the compiler or the program too.
@@ -131,14 +140,20 @@ impl<'a> Search<'a> {
             run => run?,
         };
         self.check(&run)?;
+        // One duel serves all the nests whose best schedules are in the same build.
+        let mut duels: Vec<(Build, [Vec<Run>; 2])> = Vec::new();
         for (n, point) in points.iter().enumerate() {
             let Nest { space, best, is_exhausted, .. } = &self.nests[n];
             let name = &space.record.name;
             if *is_exhausted || run.seconds(name) > best.seconds * MARGIN {
                 continue;
             }
-            let [old, new] = self.duel(&best.build, &build)?;
-            let (before, after) = (least(&old, name).min(best.seconds), least(&new, name));
+            let held = duels.iter().position(|(rival, _)| *rival == best.build);
+            if held.is_none() {
+                duels.push((best.build.clone(), self.duel(&best.build, &build)?));
+            }
+            let [old, new] = &duels[held.unwrap_or(duels.len() - 1)].1;
+            let (before, after) = (least(old, name).min(best.seconds), least(new, name));
             let nest = &mut self.nests[n];
             nest.best.seconds = before;
             if nest.best.point.is_default() {
@@ -205,17 +220,20 @@ impl<'a> Search<'a> {
 
     pub fn summary(&self) -> String {
         let line = |Nest { space, default_seconds: before, best, tried, .. }: &Nest| {
-            let outcome = match best.point.is_default() {
-                true => "none is faster".into(),
-                false => {
-                    let (after, how) = (best.seconds, best.point.describe());
-                    format!("{after:.4} s ({:.2}x) with {how}", before / after)
+            let outcome = match (tried, best.point.is_default()) {
+                (0, _) => "no other schedule was tried".into(),
+                (_, true) => format!("of {tried} other schedules, none is faster"),
+                (_, false) => {
+                    let (after, how) =
+                        (Duration::from_secs_f64(best.seconds), best.point.describe());
+                    let gain = before / best.seconds;
+                    format!("of {tried} other schedules, {after:.2?} ({gain:.2}x) with {how}")
                 }
             };
-            format!("{}: {before:.4} s; of {tried} other schedules, {outcome}\n", space.record.name)
+            format!("{}: {:.2?}; {outcome}\n", space.record.name, Duration::from_secs_f64(*before))
         };
         match self.nests.is_empty() {
-            true => "No nest with a model ran. `polynest explain` says why.\n".into(),
+            true => "No nest that can be tuned ran. `polynest explain` shows the nests.\n".into(),
             false => self.nests.iter().map(line).collect(),
         }
     }

@@ -54,7 +54,7 @@ fn stops_at_ctrl_c_with_a_file_that_builds() {
     sandbox.run(&format!("sh -c 'kill -INT -{}'", tune.id()));
     let output = tune.wait_with_output().unwrap();
     assert!(output.status.success());
-    assert_contains(&String::from_utf8_lossy(&output.stdout), "other schedules");
+    assert_contains(&String::from_utf8_lossy(&output.stdout), "other schedule");
 
     sandbox.run("polynest --options schedule-file=best cc -O3 product.c -o tuned");
     sandbox.run("clang-22 -O3 product.c -o plain");
@@ -70,5 +70,22 @@ fn names_what_is_wrong_with_a_program() {
     assert_contains(&sandbox.fail("polynest tune crash.c"), "running crash.c");
     assert_contains(&sandbox.fail("polynest tune crash.c -o ./crash.c"), "is the source file");
     sandbox.write("idle.c", "int main(void) {}");
-    assert_contains(&sandbox.run("polynest tune idle.c").stdout, "No nest with a model ran");
+    assert_contains(&sandbox.run("polynest tune idle.c").stdout, "No nest that can be tuned ran");
+}
+
+#[test]
+fn many_nests_of_equal_weight_are_all_taken() {
+    let sandbox = Sandbox::new();
+    let kernel = |n| {
+        format!(
+            "__attribute__((noinline, constructor)) void k{n}(void) {{\n\
+               for (long i = 0, n = size; i < n; i++) for (long j = 0; j < n; j++) a[i][j] += 1;\n\
+               fputs(\"polynest: k{n}/1 took 100000000000 ns in 1 runs\\n\", stderr);\n}}\n"
+        )
+    };
+    let start = "#include <stdio.h>\nint a[9][9], size = 9;\nint main(void) {}\n".to_owned();
+    sandbox.write("a.c", &(start + &(0..60).map(kernel).collect::<String>()));
+    let printed = sandbox.run("polynest tune a.c --budget 0s");
+    assert_eq!(printed.stdout.matches("no other schedule was tried").count(), 60);
+    assert_contains(&printed.stderr, "needs a --budget of over");
 }
