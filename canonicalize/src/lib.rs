@@ -1,8 +1,11 @@
 //! Puts loop nests into a regular form before the host inlines.
 
 mod candidates;
+mod rolled;
 
 pub use candidates::{first_nest, nest_candidates};
+
+pub use rolled::ROLLED;
 
 use polynest_llvm::{Analyses, Function};
 use polynest_options::Options;
@@ -65,6 +68,7 @@ pub fn canonicalize<'m>(
         functions = select();
     }
     run(&functions, AFTER_INLINER)?;
+    functions.iter().for_each(|&function| rolled::keep_outer_loops(analyses, function));
     Ok(options.inliner || !functions.is_empty())
 }
 

@@ -6,6 +6,7 @@
 
 mod buffers;
 mod control;
+mod effects;
 mod guard;
 mod index;
 mod masks;

@@ -351,50 +351,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
         *expansion.loaded.entry(address).or_insert_with_key(|address| self.read(address, None))
     }
 
-    fn widen(&self, args: &[Value<'m>]) -> Vec<Value<'m>> {
+    pub(crate) fn widen(&self, args: &[Value<'m>]) -> Vec<Value<'m>> {
         let lanes = args.iter().map(|arg| arg.ty().lanes()).max().unwrap_or(1);
         args.iter().map(|&arg| self.b.splat(arg, lanes)).collect()
-    }
-
-    /// A division or a call, which only active lanes may trap on or set `errno` in.
-    fn with_effects(
-        &mut self,
-        operator: &Operator,
-        flags: u32,
-        args: &[Value<'m>],
-        ty: Scalar,
-        active: Mask<'m>,
-    ) -> Value<'m> {
-        let Operator::Library(_, errno) = operator else {
-            let divisor = args[1];
-            let is_safe = divisor.is_constant()
-                && ![0, u64::MAX].map(|bits| self.b.module.constant(bits, ty)).contains(&divisor);
-            let divisor = active.filter(|_| !is_safe).map_or(divisor, |active| {
-                self.select(active, divisor, self.b.module.constant(1, ty))
-            });
-            return self.b.apply(operator, flags, &self.widen(&[args[0], divisor]), ty);
-        };
-        if operator.is_square_root() {
-            if errno.is_some() {
-                let zero = self.b.splat(self.b.module.constant(0, ty), args[0].ty().lanes());
-                let negative = self.both(active, Some(self.op(Operator::FCmp(4), args[0], zero)));
-                let minus_one = self.cast(Operator::SIToFP, self.b.int(-1), ty);
-                self.when(negative.map(|negative| self.any(negative)), |emitter| {
-                    _ = emitter.b.apply(operator, 0, &[minus_one], ty)
-                });
-            }
-            return self.b.apply(&Operator::Intrinsic("sqrt".into()), flags, args, ty);
-        }
-        let lanes = args.iter().map(|arg| arg.ty().lanes()).max().unwrap_or(1);
-        let each = (0..lanes).map(|lane| {
-            let active =
-                active.map(
-                    |active| if lanes == 1 { self.any(active) } else { self.b.lane(active, lane) },
-                );
-            let args: Vec<_> = args.iter().map(|&arg| self.b.lane(arg, lane)).collect();
-            self.value_when(active, ty, |emitter| emitter.b.apply(operator, flags, &args, ty))
-        });
-        let each: Vec<_> = each.collect();
-        self.b.vector(&each)
     }
 }

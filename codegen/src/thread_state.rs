@@ -50,7 +50,8 @@ impl<'m> Emitter<'_, 'm> {
         });
     }
 
-    /// Sets `errno` to what the workers collected. A nest has one kind of error, so that is their mean.
+    /// Sets `errno` to what the workers collected. Calls with different errors
+    /// never run side by side, so that is their mean.
     pub(crate) fn raise(&mut self, errors: Value<'m>) {
         if !self.sets_errno() {
             return;

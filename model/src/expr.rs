@@ -85,8 +85,10 @@ pub enum Operator {
     FCmp(u8),
     /// An element-wise intrinsic, named without `llvm.` and types.
     Intrinsic(String),
-    /// A function of libm, and the one error that it may leave in `errno`.
+    /// A function of libm, and the error that it may leave in `errno`.
     Library(String, Option<Errno>),
+    /// The real or imaginary part of `(a + bi)(c + di)`, from the routine that minds infinities.
+    ComplexProduct(u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -107,6 +109,7 @@ pub enum Predicate {
 pub enum Errno {
     Domain,
     Range,
+    Either,
 }
 
 /// An arena in which equal expressions have equal ids.
@@ -139,10 +142,14 @@ impl Scalar {
 }
 
 impl Operator {
-    /// Whether running it where the source does not could trap or set `errno`.
+    /// Whether running it where the source does not could trap, set `errno` or take long.
     pub fn has_effects(&self) -> bool {
         use Operator::*;
-        matches!(self, SDiv | UDiv | SRem | URem | Library(..))
+        matches!(self, SDiv | UDiv | SRem | URem | Library(..) | ComplexProduct(_))
+    }
+
+    pub fn complex_routine(ty: Scalar) -> &'static str {
+        if ty == Scalar::Float { "__mulsc3" } else { "__muldc3" }
     }
 
     pub fn is_square_root(&self) -> bool {

@@ -64,7 +64,14 @@ pub fn function<'m>(
 }
 
 pub fn loops<'m>(nest: &Nest<'m>) -> Result<(), Miss<'m>> {
-    let mut properties = nest.blocks.iter().flat_map(|block| block.terminator().loop_properties());
+    let properties = nest.blocks.iter().map(|block| block.terminator().loop_properties());
+    let is_ours = |(name, _): &(String, _)| name == polynest_canonicalize::ROLLED;
+    let is_unrolling = |(name, _): &(String, _)| name.contains("unroll");
+    let mut properties = properties.flat_map(|mut own| {
+        let is_rolled = own.iter().any(is_ours);
+        own.retain(|property| !(is_rolled && is_unrolling(property)));
+        own
+    });
     let is_hint = |name: &str| HINTS.iter().any(|hint| name.starts_with(hint));
     match properties.find(|(name, _)| name.strip_prefix("llvm.loop.").is_some_and(is_hint)) {
         Some((hint, _)) => Err(Miss::new(

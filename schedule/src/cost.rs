@@ -261,6 +261,7 @@ fn timing(operator: &Operator, ty: Scalar, lanes: i64) -> (f64, f64) {
         // A vector is taken apart for the calls, and no register survives them.
         _ if operator.is_call() => (if lanes > 1 { 32.0 } else { 25.0 } * each, 0.0),
         SDiv | UDiv | SRem | URem => (2.0 * each, 12.0),
+        ComplexProduct(_) => (1.0, 0.0),
         Mul => (0.5, 3.0),
         FAdd | FSub => (0.4, 2.0),
         _ if ty.is_float() => (0.5, 4.0),

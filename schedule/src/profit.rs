@@ -89,9 +89,9 @@ impl Planner<'_> {
             None => (2 * LONG).max(6 * lanes),
         };
         let row = if work.blocked > 0 { 2 * LONG } else { 2 * rows };
-        let scalar = [(setting.row, row), (setting.stream, LONG / 2)]
-            .into_iter()
-            .filter(|_| !choice.is_contiguous);
+        let stream = setting.stream.filter(|_| self.streams(piece, choice).len() == 1);
+        let scalar =
+            [(setting.row, row), (stream, LONG / 2)].into_iter().filter(|_| !choice.is_contiguous);
         scalar
             .chain([(setting.lane, lane)])
             .filter_map(|(var, least)| Some((var?, least)))

@@ -25,7 +25,6 @@ pub enum Reason {
     Strided(String),
     Sparse,
     BlockSize,
-    Errno,
     UsesErrno,
     NeverValid(String),
     NoWrites,
@@ -114,11 +113,6 @@ impl fmt::Display for Reason {
             Reason::Strided(name) => {
                 write!(f, "this is the version of the loops for when {name} is not contiguous")
             }
-            Reason::Errno => write!(
-                f,
-                "its mathematical functions may set errno to different values, so their order must \
-                 stay; compile with -fno-math-errno"
-            ),
             Reason::NeverValid(claim) => {
                 write!(f, "it would have to assume that {claim}, which is never so")
             }

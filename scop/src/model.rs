@@ -37,18 +37,16 @@ pub fn build<'a, 'm>(
     source: &Source<'a, 'm>,
     solver: &Solver,
 ) -> Build<'m, Lifted<'m>> {
-    let (mut reads, mut writes, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut reads, mut writes) = (Vec::new(), Vec::new());
     for event in &trace.events {
         match event {
             Event::Read(cell) => reads.push(*cell),
             Event::Write(cell, value) => writes.push((*cell, *value)),
-            Event::Call(_, errno) => errors.push(*errno),
+
             _ => {}
         }
     }
-    if errors.iter().any(|errno| *errno != errors[0]) {
-        return Err(Reason::Errno.into());
-    }
+
     let (context, accesses) = (Cond::TRUE, FxHashMap::default());
     let mut builder =
         Builder { trace, invariants, solver, source, context, accesses, reads, writes };
@@ -76,6 +74,11 @@ impl Builder<'_, '_, '_> {
 
     fn is_temporary(&self, array: ArrayId) -> bool {
         self.invariants.scop.is_temporary(array)
+    }
+
+    /// Whether a cell is the one that keeps calls in order. It must stay as it is.
+    fn is_turn(&self, cell: CellId) -> bool {
+        self.trace.turn.as_ref() == Some(&self.trace.cells[cell].root)
     }
 
     /// Where a place is reached, under what is assumed.

@@ -24,6 +24,8 @@ pub struct Trace<'m> {
     /// Invariant addresses, with their sizes, whose changes the walk followed.
     pub swapped: Vec<(ExprId, Index, i64)>,
     pub temporaries: usize,
+    /// The scalar that keeps calls in order, if they may set `errno` to different values.
+    pub turn: Option<Root>,
     pub results: Vec<Value<'m>>,
     pub slots: Vec<Value<'m>>,
 }
@@ -103,8 +105,8 @@ pub enum Event {
     Hoist(Place, usize),
     /// The bytes `start..end` from a pointer are read, and must not be written.
     Frozen(Place, ExprId, Index, Index),
-    /// A call that may set `errno`.
-    Call(TermId, Errno),
+    /// A call that may set `errno`, to the same value as all others.
+    Call(TermId),
     /// A parameter stands for a field of a table that must be the same in each row read.
     Uniform(Place, usize, Field),
 }

@@ -5,6 +5,7 @@
 //! part of the guard only if the view is used for an address or a branch.
 
 mod branches;
+mod calls;
 mod copies;
 mod exits;
 mod floats;
@@ -76,6 +77,8 @@ struct Facts<'m> {
     unrolled: FxHashMap<LoopId, i64>,
     /// Loops whose pointers change and never come back.
     never_repeats: FxHashSet<LoopId>,
+    /// What the calls may leave in `errno`.
+    errors: FxHashSet<Errno>,
 }
 
 enum Stop<'m> {
@@ -169,6 +172,7 @@ impl Facts<'_> {
             + self.swapped.len()
             + self.indirect.len()
             + self.elements.len()
+            + usize::from(self.errors.len() > 1 || self.errors.contains(&Errno::Either))
     }
 }
 

@@ -20,6 +20,13 @@ impl<'m> Module<'m> {
         Function::new(unsafe { LLVMGetLastFunction(self.0) })
     }
 
+    pub fn function(self, name: &str) -> Option<Function<'m>> {
+        let name = std::ffi::CString::new(name).ok()?;
+        // SAFETY: see the parent module.
+        let raw = unsafe { LLVMGetNamedFunction(self.0, name.as_ptr()) };
+        (!raw.is_null()).then(|| Function::new(raw))
+    }
+
     pub fn triple(self) -> String {
         // SAFETY: the result is a C string, copied at once.
         unsafe { std::ffi::CStr::from_ptr(LLVMGetTarget(self.0)).to_string_lossy().into() }

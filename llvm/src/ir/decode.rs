@@ -116,6 +116,9 @@ impl<'m> Analyses<'m> {
                 LLVMInsertValue if LLVMGetNumIndices(raw) == 1 => {
                     Kind::Insert(operands[0], *LLVMGetIndices(raw), operands[1])
                 }
+                LLVMExtractElement if let Kind::Constant(lane @ 0..2) = self.kind(operands[1]) => {
+                    Kind::Extract(operands[0], lane as u32)
+                }
                 LLVMLoad | LLVMStore if ordered() => Kind::Ordered,
                 LLVMFence | LLVMAtomicRMW | LLVMAtomicCmpXchg => Kind::Ordered,
                 LLVMLoad => Kind::Load(operands[0]),

@@ -129,6 +129,7 @@ impl Values<'_> {
                 };
             }
             Intrinsic(name) | Library(name, _) => name.clone(),
+            ComplexProduct(part) => if *part == 0 { "product_re" } else { "product_im" }.into(),
             BitCast => format!("bit_cast<{ty}>"),
             // The remaining sets of outcomes have no operator in C.
             FCmp(code) => {

@@ -11,6 +11,9 @@ use polynest_llvm::Kind;
 /// A constant multiple of a stride up to this is a step within its dimension.
 const MAX_STEP: i64 = 4;
 
+/// The offset of `dim[0].sm` in the `CFI_cdesc_t` of flang.
+const FIRST_STRIDE: i64 = 40;
+
 /// The cells of one array have the same root, up to the row, and the same size.
 #[derive(PartialEq, Clone)]
 struct Key(Root, i64, Option<i64>);
@@ -88,10 +91,20 @@ impl<'m> Builder<'_, '_, 'm> {
                             return Err(Decline { reason, at: self.trace.cells[cell].source });
                         }
                     };
-                if subscripts.iter().all(|s| s.last().is_some_and(Index::is_zero))
-                    && strides.iter().any(|stride| self.is_versioned(stride, element))
-                {
-                    return Err(Reason::Strided(format!("'{name}'")).into());
+                if subscripts.iter().all(|s| s.last().is_some_and(Index::is_zero)) {
+                    if strides.iter().any(|stride| self.is_versioned(stride, element)) {
+                        return Err(Reason::Strided(format!("'{name}'")).into());
+                    }
+                    if let Some(first) =
+                        strides.iter().position(|stride| self.is_first_of_descriptor(stride))
+                    {
+                        let contiguous = Cond::equal(strides.remove(first), element.bytes());
+                        self.assume(format!("'{name}' is contiguous"), contiguous)?;
+                        for subscripts in &mut subscripts {
+                            subscripts.pop();
+                            subscripts[first..].rotate_left(1);
+                        }
+                    }
                 }
                 let base = match root {
                     Root::Row(_, field) => {
@@ -135,6 +148,33 @@ impl<'m> Builder<'_, '_, 'm> {
         };
         let is_tested = |var| matches!(var, Var::Param(p) if invariants.input_value(invariants.scop.params[p].value).is_some_and(|input| input.users().into_iter().any(is_test)));
         stride.content() == 1 && stride.mentions(&is_tested)
+    }
+
+    /// Whether a stride is read from where Fortran's array descriptors keep that of the first dimension.
+    fn is_first_of_descriptor(&self, stride: &Index) -> bool {
+        let ([(monomial, 1)], 0) = (stride.terms(), stride.constant()) else { return false };
+        let [Atom::Var(Var::Param(param))] = monomial[..] else { return false };
+        let (exprs, kind) = (&self.invariants.scop.exprs, |value| self.source.analyses.kind(value));
+        let value = self.invariants.scop.params[param].value;
+        let offset = match self.invariants.input_value(value).map(kind) {
+            Some(Kind::Load(pointer)) => match kind(pointer) {
+                Kind::Offset(_, terms, bytes) => {
+                    terms.iter().try_fold(bytes, |sum, &(index, size)| match kind(index) {
+                        Kind::Constant(index) => {
+                            Some(sum.wrapping_add(size.wrapping_mul(index as i64)))
+                        }
+                        _ => None,
+                    })
+                }
+                _ => None,
+            },
+            _ if exprs[value].op == Op::Peek => match exprs[exprs[value].args[0]].args[..] {
+                [_, bytes] if let Op::Constant(bytes) = exprs[bytes].op => Some(bytes as i64),
+                _ => None,
+            },
+            _ => None,
+        };
+        offset == Some(FIRST_STRIDE) && exprs[value].ty == Scalar::INDEX
     }
 
     /// An offset common to all cells, strides, and affine subscripts for each cell.
@@ -245,7 +285,10 @@ fn choose_strides(offsets: &[Index], size: i64) -> Option<Vec<Index>> {
                 offsets.iter().flat_map(Index::terms).filter(|term| Some(&term.0) == monomial);
             let smaller =
                 slope.div_exact(factor.abs() / seen.fold(factor.abs(), |g, term| gcd(g, term.1)));
-            strides.push(smaller.filter(|s| s.div_exact(size).is_some()).unwrap_or(slope));
+            let stride = smaller.filter(|s| s.div_exact(size).is_some()).unwrap_or(slope);
+            if !strides.contains(&stride) {
+                strides.push(stride);
+            }
             strides.sort_by_key(|stride| {
                 std::cmp::Reverse((stride.degree(), leading(stride).1.abs()))
             });

@@ -42,7 +42,8 @@ fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<(
         let moves = |s: &Statement| s.target.mentions(&|var| var == Var::Iter(depth - 1));
         others.clone().any(moves)
             && others.clone().all(|s| {
-                moves(s) || s.target.subscripts.len() == 1 && !scop.is_temporary(s.target.array)
+                moves(s)
+                    || s.target.subscripts.len() == usize::from(!scop.is_temporary(s.target.array))
             })
     };
     while depth > 0 && !frees(depth) {

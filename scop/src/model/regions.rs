@@ -91,7 +91,9 @@ impl<'m> Builder<'_, '_, 'm> {
                 _ => {}
             }
         }
-        if suspects.is_empty() || !self.trace.events.iter().any(|e| matches!(e, Event::Call(..))) {
+        let calls = self.trace.turn.is_some()
+            || self.trace.events.iter().any(|e| matches!(e, Event::Call(..)));
+        if suspects.is_empty() || !calls {
             return Ok(None);
         }
         let mut inputs =

@@ -35,15 +35,16 @@ struct Progress {
 impl<'m> Builder<'_, '_, 'm> {
     pub(super) fn make_statements(&mut self) -> Build<'m, ()> {
         let mut progress = Progress::default();
-        progress.pending.extend(
-            self.writes.iter().filter(|write| !self.is_temporary(self.accesses[&write.0].array)),
-        );
+        progress.pending.extend(self.writes.iter().filter(|write| {
+            self.is_turn(write.0) || !self.is_temporary(self.accesses[&write.0].array)
+        }));
+        progress.live.extend(progress.pending.iter().map(|write| self.accesses[&write.0].array));
         let mut calls: Vec<_> = self
             .trace
             .events
             .iter()
             .filter_map(|event| match event {
-                Event::Call(term, _) => Some(*term),
+                Event::Call(term) => Some(*term),
                 _ => None,
             })
             .collect();

@@ -98,43 +98,4 @@ impl<'m> Walker<'_, '_, 'm> {
         }
         Ok(None)
     }
-
-    pub(super) fn call(
-        &mut self,
-        call: Value<'m>,
-        name: String,
-        arguments: &[Value<'m>],
-        pure: bool,
-        builtin: bool,
-    ) -> Walk<'m, Symbol> {
-        let ty = call.ty().scalar().filter(|ty| ty.is_float());
-        let stem = if ty == Some(Scalar::Float) { name.strip_suffix('f') } else { Some(&name[..]) };
-        let known = builtin
-            && arguments.iter().all(|argument| argument.ty() == call.ty())
-            && self.source.analyses.has_library_function(self.nest.header().function(), &name);
-        let (Some(ty), Some(errors), true) = (ty, stem.and_then(errors_of), known) else {
-            return Err(Reason::Call(name).at(call).into());
-        };
-        let errno = match errors {
-            [_, _] if !pure => return Err(Reason::Errno.at(call).into()),
-            _ => errors.first().copied().filter(|_| !pure),
-        };
-        let args = self.symbols_of(arguments)?;
-        let symbol = self.apply(Operator::Library(name, errno), 0, &args, ty, false);
-        self.trace.events.extend(errno.map(|errno| Event::Call(symbol.term, errno)));
-        Ok(symbol)
-    }
-}
-
-/// What a function of libm may leave in `errno`. It has no other effect.
-fn errors_of(function: &str) -> Option<&'static [Errno]> {
-    Some(match function {
-        "sqrt" | "sin" | "cos" | "tan" | "asin" | "acos" | "acosh" | "fmod" => &[Errno::Domain],
-        "exp" | "exp2" | "exp10" | "expm1" | "sinh" | "cosh" | "tanh" | "atan" | "atan2"
-        | "asinh" | "hypot" | "erf" | "erfc" | "cbrt" | "fdim" => &[Errno::Range],
-        "log" | "log2" | "log10" | "log1p" | "pow" | "atanh" | "tgamma" => {
-            &[Errno::Domain, Errno::Range]
-        }
-        _ => return None,
-    })
 }

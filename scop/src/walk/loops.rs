@@ -265,6 +265,10 @@ impl<'m> Walker<'_, '_, 'm> {
                 guessed.entry(carried.phi).or_default(),
             );
             *tries += 1;
+            // A row that is handed on to the next iteration starts as one loaded ahead of the nest.
+            if let Some(View::Pointer(Root::Row(table, _), _)) = next.view {
+                self.facts.tables.insert(table, true);
+            }
             match self.better_guess(carried, &staying).filter(|_| *tries <= MAX_GUESSES) {
                 Some(guess) => {
                     self.guesses.insert(carried.phi, guess);

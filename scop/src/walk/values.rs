@@ -134,6 +134,11 @@ impl<'m> Walker<'_, '_, 'm> {
                 return Ok(());
             }
             Kind::Hint | Kind::Phi | Kind::Insert(..) => return Ok(()),
+            Kind::Call { .. } if self.complex_product(value).is_some() => return Ok(()),
+            Kind::Extract(call, part) if let Some(arguments) = self.complex_product(call) => {
+                let (ty, args) = (self.scalar(value)?, self.symbols_of(&arguments)?);
+                self.apply(Operator::ComplexProduct(part), 0, &args, ty, false)
+            }
             Kind::Extract(aggregate, field) => {
                 self.symbol(self.field(aggregate, field).ok_or(Reason::Type.at(value))?)?
             }
@@ -170,7 +175,7 @@ impl<'m> Walker<'_, '_, 'm> {
         let seen = self.view(&operator, args, ty, exact);
         let either = (operator == Operator::Select && ty == Scalar::Pointer).then(|| either(args));
         let fixed: Option<Vec<_>> = args.iter().map(|arg| self.fixed(arg.term)).collect();
-        let stays = matches!(operator, Operator::Library(..))
+        let stays = matches!(operator, Operator::Library(..) | Operator::ComplexProduct(_))
             || operator.has_effects() && self.trace.data(self.place).is_some();
         let symbol = match fixed {
             Some(mut fixed) if !stays => {
