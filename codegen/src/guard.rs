@@ -28,18 +28,27 @@ impl<'m> Emitter<'_, 'm> {
             let claim = trace::ASSUMPTIONS + number;
             match &self.scop.assumptions[number].check {
                 Check::Holds(condition) => self.check(condition, claim),
-                Check::Each(test, first, last) => {
-                    self.prepare(|found| self.scop.exprs.mentions(*test, found));
-                    let [first, last] = self.checked_values([first, last], claim);
-                    self.count_up(first, last, 1, |emitter, row| {
-                        emitter.vars.insert(Var::Iter(0), row);
-                        let holds = emitter.invariant(*test);
-                        emitter.require(holds, claim);
-                    });
-                }
+                Check::Each(test, ranges) => self.check_each(*test, ranges, 0, claim),
                 Check::Disjoint(regions) => self.check_disjoint(regions, claim),
             }
         }
+    }
+
+    /// Tests an expression at each point of the ranges from `depth` on.
+    fn check_each(&mut self, test: ExprId, ranges: &[[Index; 2]], depth: usize, claim: usize) {
+        self.prepare(|found| {
+            self.scop.exprs.mentions(test, found)
+                || ranges.as_flattened().iter().any(|bound| bound.mentions(found))
+        });
+        let Some([first, last]) = ranges.get(depth) else {
+            let holds = self.invariant(test);
+            return self.require(holds, claim);
+        };
+        let [first, last] = self.checked_values([first, last], claim);
+        self.count_up(first, last, 1, |emitter, value| {
+            emitter.vars.insert(Var::Iter(depth), value);
+            emitter.check_each(test, ranges, depth + 1, claim);
+        });
     }
 
     pub(crate) fn check(&mut self, condition: &Cond, claim: usize) {

@@ -203,16 +203,27 @@ impl Exprs {
         found
     }
 
-    /// The same expression with each load's cell replaced.
-    pub fn map_loads(&mut self, root: ExprId, cell: &dyn Fn(&Access) -> Access) -> ExprId {
+    /// Makes an expression anew, arguments first. `change` gets each old id and the new node.
+    pub fn rebuild(
+        &mut self,
+        root: ExprId,
+        change: &mut dyn FnMut(ExprId, Expr) -> Expr,
+    ) -> ExprId {
         let mut mapped = FxHashMap::default();
         for id in self.reachable([root]) {
-            let Expr { op, args, ty } = self[id].clone();
-            let op = if let Op::Load(access) = &op { Op::Load(cell(access)) } else { op };
-            let new = self.add(op, args.iter().map(|arg| mapped[arg]).collect(), ty);
-            mapped.insert(id, new);
+            let args = self[id].args.iter().map(|arg| mapped[arg]).collect();
+            let Expr { op, args, ty } = change(id, Expr { args, ..self[id].clone() });
+            mapped.insert(id, self.add(op, args, ty));
         }
         mapped[&root]
+    }
+
+    /// The same expression with each load's cell replaced.
+    pub fn map_loads(&mut self, root: ExprId, cell: &dyn Fn(&Access) -> Access) -> ExprId {
+        self.rebuild(root, &mut |_, expr| match expr.access() {
+            Some(access) => Expr { op: Op::Load(cell(access)), ..expr },
+            None => expr,
+        })
     }
 
     pub fn loads(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<&Access> {

@@ -87,9 +87,8 @@ pub struct Assumption {
 pub enum Check {
     /// Fails too if evaluating it overflows.
     Holds(Cond),
-
-    /// A boolean expression of `Var::Iter(0)` is true from the first value to the last.
-    Each(ExprId, Index, Index),
+    /// A boolean expression of iterators is true from the first value of each to its last.
+    Each(ExprId, Vec<[Index; 2]>),
     /// No written region overlaps another region.
     Disjoint(Vec<Region>),
 }

@@ -146,7 +146,19 @@ impl Planner<'_> {
             let mut cells =
                 TEMPORARY_CELLS / whole.map(|s| main.extent(s).min(256.0)).product::<f64>();
             let has_columns = cells == TEMPORARY_CELLS && axes.len() > 1;
-            for (n, axis) in axes.iter().rev().enumerate() {
+            // The axes of the busiest register tile need length most.
+            let busiest = parts
+                .iter()
+                .find(|part| part.pieces.iter().any(|piece| piece.statement == main.statement));
+            let choice = busiest.and_then(|part| self.choose(part));
+            let is_tiled = |axis: &Axis| {
+                let mut own =
+                    choice.iter().flat_map(|choice| choice.row.iter().chain(&choice.lane));
+                own.any(|own| own.get(&main.statement) == axis.get(&main.statement))
+            };
+            let mut by_need: Vec<_> = axes.iter().collect();
+            by_need.sort_by_key(|axis| is_tiled(axis));
+            for (n, axis) in by_need.into_iter().rev().enumerate() {
                 let most = TEMPORARY_TILE.get(n + usize::from(!has_columns));
                 let size = most.map_or(1.0, |most| most.min(cells).max(1.0));
                 cells /= size.min(work.extent(axis));

@@ -1,9 +1,10 @@
-//! Samples a condition on data that lets the source skip whole loops.
+//! Tests a condition on data that lets the source skip whole loops.
 //!
 //!     for k: if (a[i][k] != 0) for j: c[i][j] += a[i][k] * b[k][j]
 //!
 //! A plan does the work whether or not it keeps the result, so on sparse data the source wins.
-//! The guard therefore asks that the condition holds the first few times.
+//! The guard therefore asks that the condition holds the first few times. Floating-point data
+//! that has zeros mostly has many, so there the guard asks for none, and the condition goes.
 
 use crate::Reason;
 use polynest_model::*;
@@ -11,6 +12,8 @@ use polynest_sets::Solver;
 use rustc_hash::FxHashMap;
 
 const SAMPLES: i64 = 8;
+/// LLVM's code of C's `!=` on floating-point numbers.
+const NOT_EQUAL: u8 = 14;
 
 pub fn assume_dense(scop: &mut Scop, solver: &Solver) -> Result<(), Reason> {
     let skips = |statement: &&Statement| {
@@ -24,14 +27,15 @@ pub fn assume_dense(scop: &mut Scop, solver: &Solver) -> Result<(), Reason> {
     else {
         return Ok(());
     };
-    let checks = sample(scop, &statement, solver).ok_or(Reason::Sparse)?;
+    let checks = scan(scop, &statement, solver).or_else(|| sample(scop, &statement, solver));
+    let checks = checks.ok_or(Reason::Sparse)?.into_iter();
     let claim = "the data is dense, so that few loops are skipped";
     scop.assumptions.extend(checks.map(|check| Assumption { claim: claim.into(), check }));
     Ok(())
 }
 
 /// That the first few instances exist, and that the condition holds at them.
-fn sample(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<[Check; 2]> {
+fn sample(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<Vec<Check>> {
     let when = statement.when?;
     let varying = (0..statement.depth())
         .rfind(|&depth| scop.exprs.mentions(when, &|var| var == Var::Iter(depth)))
@@ -50,7 +54,63 @@ fn sample(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<[Ch
     let (first, last) = (corner(0)?, corner(SAMPLES - 1)?);
     let exist =
         Cond::all([&first, &last].map(|point| statement.domain.substitute(&|var| var.at(point))));
-    let point = [&first[..varying], &[Index::iter(0)]].concat();
+    let holds = at_point(scop, when, &[&first[..varying], &[Index::iter(0)]].concat())?;
+    Some(vec![
+        Check::Holds(exist),
+        Check::Each(holds, vec![[first[varying].clone(), last[varying].clone()]]),
+    ])
+}
+
+/// That a number is nowhere zero, if the nest leaves it alone. Drops the condition from the nest.
+fn scan(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<Vec<Check>> {
+    let (when, exprs) = (statement.when?, &scop.exprs);
+    let Expr { op: Op::Apply(Operator::FCmp(NOT_EQUAL), _), args, .. } = &exprs[when] else {
+        return None;
+    };
+    if exprs[args[1]].op != Op::Constant(0)
+        || exprs.loads([when]).iter().any(|read| scop.is_written(read.array))
+    {
+        return None;
+    }
+    let used: Vec<_> = (0..statement.depth())
+        .filter(|&depth| exprs.mentions(when, &|var| var == Var::Iter(depth)))
+        .collect();
+    let renumber = |var| used.iter().position(|&depth| var == Var::Iter(depth)).map(Index::iter);
+    let is_kept = |var: Var| !var.is_iter() || renumber(var).is_some();
+    let (mut ranges, mut scanned) = (Vec::new(), scop.context.clone());
+    for &depth in &used {
+        let outer = |var: Var| is_kept(var) && !matches!(var, Var::Iter(other) if other >= depth);
+        let (first, last) =
+            solver.range(&[(&Index::iter(depth), &statement.domain)], &scop.context, &outer)?;
+        scanned = scanned.and(Cond::within(&Index::iter(depth), &first, &last));
+        ranges.push([first, last].map(|bound| bound.substitute(&renumber)));
+    }
+    let runs = solver.project(&statement.domain, &Var::is_param);
+    if !solver.covers(&statement.domain, &scanned.and(&runs).without_cases(), &is_kept) {
+        return None;
+    }
+    let point: Vec<_> = (0..statement.depth())
+        .map(|depth| renumber(Var::Iter(depth)).unwrap_or_default())
+        .collect();
+    let holds = at_point(scop, when, &point)?;
+    let always = scop.exprs.constant(1, Scalar::BOOL);
+    for other in &mut scop.statements {
+        if other.when == Some(when)
+            && solver.implies(&scop.context.and(&other.domain), &scanned.without_cases())
+        {
+            other.when = None;
+            other.value = scop.exprs.rebuild(other.value, &mut |id, expr| match expr.op {
+                Op::Load(_) if expr.args == [always] => Expr { args: Vec::new(), ..expr },
+                _ if id == when => Expr { op: Op::Constant(1), args: Vec::new(), ..expr },
+                _ => expr,
+            });
+        }
+    }
+    Some(vec![Check::Holds(runs), Check::Each(holds, ranges)])
+}
+
+/// A statement's condition at a point, as the guard can compute it.
+fn at_point(scop: &mut Scop, when: ExprId, point: &[Index]) -> Option<ExprId> {
     let mut sampled = FxHashMap::default();
     for id in scop.exprs.reachable([when]) {
         let Expr { op, args, ty } = scop.exprs[id].clone();
@@ -69,7 +129,7 @@ fn sample(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<[Ch
                         .map(|(stride, s)| stride * s)
                         .sum::<Index>();
                 let bytes = scop.exprs.add(
-                    Op::Index(bytes.substitute(&|var| var.at(&point))),
+                    Op::Index(bytes.substitute(&|var| var.at(point))),
                     Vec::new(),
                     Scalar::INDEX,
                 );
@@ -80,12 +140,11 @@ fn sample(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<[Ch
             }
             Op::Load(_) | Op::Peek => return None,
             Op::Apply(operator, _) if operator.has_effects() => return None,
-            Op::Index(index) => (Op::Index(index.substitute(&|var| var.at(&point))), args),
-            Op::Test(test) => (Op::Test(test.substitute(&|var| var.at(&point))), args),
+            Op::Index(index) => (Op::Index(index.substitute(&|var| var.at(point))), args),
+            Op::Test(test) => (Op::Test(test.substitute(&|var| var.at(point))), args),
             op => (op, args),
         };
         sampled.insert(id, scop.exprs.add(op, args, ty));
     }
-    let holds = scop.exprs.apply(Operator::Freeze, vec![sampled[&when]], Scalar::BOOL);
-    Some([Check::Holds(exist), Check::Each(holds, first[varying].clone(), last[varying].clone())])
+    Some(scop.exprs.apply(Operator::Freeze, vec![sampled[&when]], Scalar::BOOL))
 }

@@ -265,7 +265,7 @@ impl<'m> Builder<'_, '_, 'm> {
             self.invariants.of_index(&var.into(), Scalar::INDEX),
         ];
         let same = self.scop().exprs.apply(Operator::ICmp(Predicate::Eq), args, Scalar::BOOL);
-        let check = Check::Each(same, first, last);
+        let check = Check::Each(same, vec![[first, last]]);
         if self.scop().assumptions.iter().all(|earlier| earlier.check != check) {
             self.scop()
                 .assumptions
