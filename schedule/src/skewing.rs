@@ -27,7 +27,9 @@ impl Planner<'_> {
             vec![Cond::equal(&time[&piece.statement], Var::Loop(work.depth))]
         });
         let vectorizes = |group: &Vec<usize>| {
-            let group = step.select(group);
+            let mut group = step.select(group);
+            // A reduction gets its shares within the tile.
+            group.edges.retain(|edge| !self.dependences[edge.dependence].commutes);
             self.is_cold(&Work { runs: work.runs * work.extent(&time), ..group.clone() })
                 || self.choose(&group).is_some_and(|choice| choice.is_contiguous)
         };

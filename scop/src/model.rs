@@ -2,6 +2,7 @@
 
 mod arrays;
 mod density;
+mod diagonals;
 mod flat;
 mod guard;
 mod private;
@@ -59,6 +60,7 @@ pub fn build<'a, 'm>(
     let Builder { trace, invariants: Invariants { mut scop, inputs, .. }, context, .. } = builder;
     scop.context = context;
     density::assume_dense(&mut scop, solver)?;
+    diagonals::straighten(&mut scop, solver);
     private::privatize(&mut scop, solver);
     Ok(Lifted { scop, inputs, results: trace.results, slots: trace.slots })
 }
