@@ -3,6 +3,7 @@
 //! An argument that isl takes is moved, one that it keeps is borrowed, and a null or error
 //! result is an [`Error`]. Every handle borrows its [`Context`], so none outlives it.
 
+mod affine;
 mod basic_set;
 mod relation;
 mod scheduler;
@@ -13,9 +14,12 @@ mod sys {
     include!(concat!(env!("OUT_DIR"), "/isl.rs"));
 }
 
+pub use affine::{Affine, Conjunction};
 pub use basic_set::{BasicSet, Constraints};
-pub use relation::{Affine, Conjunction, Piece, Relation};
+pub use relation::{Piece, Relation};
 pub use scheduler::{Row, Scheduler, outer_band};
+
+use std::ffi::{CStr, CString, c_char};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Error {
@@ -35,17 +39,23 @@ impl Context {
             let context = sys::isl_ctx_alloc();
             assert!(!context.is_null(), "out of memory");
             sys::isl_options_set_on_error(context, sys::ISL_ON_ERROR_CONTINUE as _);
-            sys::isl_ctx_set_max_operations(context, budget as _);
+            // To isl, zero means no limit.
+            sys::isl_ctx_set_max_operations(context, budget.max(1) as _);
             let context = Context(context);
             context.set_scheduler(Scheduler::default());
             context
         }
     }
 
+    /// Why the last call failed. isl's own record is no help: the errors that follow from a used-up
+    /// budget overwrite it. But every allocation counts as an operation, so one more tells.
     fn error(&self) -> Error {
-        // SAFETY: the context is alive.
-        let last = unsafe { sys::isl_ctx_last_error(self.0) };
-        if last == sys::isl_error_quota { Error::Budget } else { Error::Failed }
+        // SAFETY: the context is alive, and freeing null does nothing.
+        unsafe {
+            let probe = sys::isl_val_zero(self.0);
+            sys::isl_val_free(probe);
+            if probe.is_null() { Error::Budget } else { Error::Failed }
+        }
     }
 
     fn truth(&self, value: sys::isl_bool) -> Result<bool, Error> {
@@ -62,7 +72,7 @@ impl Context {
         // SAFETY: both calls keep the live value.
         let (whole, number) =
             unsafe { (sys::isl_val_is_int(value.0), sys::isl_val_get_d(value.0)) };
-        if whole > 0 && number.abs() < 4e15 { Ok(number as i64) } else { Err(Error::Failed) }
+        if whole > 0 && number.abs() < 4e15 { Ok(number as i64) } else { Err(self.error()) }
     }
 }
 
@@ -104,8 +114,19 @@ use handle;
 handle!(Val, isl_val, isl_val_free);
 handle!(UnionMap, isl_union_map, isl_union_map_free);
 handle!(Schedule, isl_schedule, isl_schedule_free);
+handle!(Set, isl_set, isl_set_free);
 handle!(Aff, isl_aff, isl_aff_free);
 
-fn c_string(text: &str) -> Result<std::ffi::CString, Error> {
-    std::ffi::CString::new(text).map_err(|_| Error::Failed)
+fn c_string(text: &str) -> Result<CString, Error> {
+    CString::new(text).map_err(|_| Error::Failed)
+}
+
+/// # Safety
+/// The pointer is null or a live C string.
+unsafe fn name(text: *const c_char) -> String {
+    if text.is_null() {
+        String::new()
+    } else {
+        unsafe { CStr::from_ptr(text) }.to_string_lossy().into()
+    }
 }

@@ -1,7 +1,7 @@
 //! isl's scheduler, on a problem written in isl's notation.
 
+use crate::affine::{Affine, affine};
 use crate::{Aff, Context, Error, Schedule, UnionMap, c_string, handle, sys};
-use std::ffi::CStr;
 
 /// One member of a band, for one statement.
 #[derive(Clone, Debug)]
@@ -95,21 +95,10 @@ fn row(band: &Band, member: usize, statement: &str, depth: usize) -> Result<Row,
         function
     })?;
     let aff = Aff::new(context, unsafe { sys::isl_pw_aff_as_aff(function.take()) })?;
-    let coefficient = |kind, position: usize| {
-        context.integer(unsafe { sys::isl_aff_get_coefficient_val(aff.0, kind, position as _) })
-    };
-    let param = |position: usize| {
-        let name = unsafe { sys::isl_aff_get_dim_name(aff.0, sys::isl_dim_param, position as _) };
-        if name.is_null() {
-            return Err(Error::Failed);
+    match affine(&aff)? {
+        Affine { inputs, params, floors, constant, denominator: 1 } if floors.is_empty() => {
+            Ok(Row { iterators: inputs, params, constant })
         }
-        let name = unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned();
-        Ok((name, coefficient(sys::isl_dim_param, position)?))
-    };
-    let params = context.size(unsafe { sys::isl_aff_dim(aff.0, sys::isl_dim_param) })?;
-    Ok(Row {
-        iterators: (0..depth).map(|d| coefficient(sys::isl_dim_in, d)).collect::<Result<_, _>>()?,
-        params: (0..params).map(param).collect::<Result<_, _>>()?,
-        constant: context.integer(unsafe { sys::isl_aff_get_constant_val(aff.0) })?,
-    })
+        _ => Err(Error::Failed),
+    }
 }
