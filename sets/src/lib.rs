@@ -73,7 +73,7 @@ impl Solver {
         }
     }
 
-    /// Conjunctions, none empty, whose union is the set.
+    /// Conjunctions, none empty, whose union is the set. After an error it may be a superset.
     pub fn pieces(&self, set: &Cond) -> Vec<Cond> {
         let mut pieces = Vec::new();
         let too_many = self.search(&[set], &mut |piece| {
@@ -82,11 +82,14 @@ impl Solver {
         });
         if too_many {
             self.error.set(self.error.get().or(Some(Error::Budget)));
+            return vec![Cond::TRUE];
         }
         pieces
     }
 
     /// Conjunctions that share no point, and whose union agrees with the set within `context`.
+    ///
+    /// This alone has no cautious answer: after an error, pieces may be missing.
     pub fn disjoint_pieces(&self, set: &Cond, context: &Cond) -> Vec<Cond> {
         let set = self.simplify(set, context);
         let Some(Cond::Any(choices)) = set.conjuncts().iter().find(|m| m.index().is_none()) else {

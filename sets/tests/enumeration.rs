@@ -161,3 +161,12 @@ fn answers_are_cautious_once_the_budget_is_used_up() {
     assert_eq!([0; 3].map(|_| solver.is_empty(&empty)), [true, true, false]);
     assert_eq!(solver.status(), Err(Error::Budget));
 }
+
+#[test]
+fn a_set_of_too_many_pieces_loses_no_point() {
+    let (solver, x) = (Solver::new(100_000_000), VARS[0]);
+    let evens = Cond::any((0..100).map(|n| Cond::equal(x, 2 * n)));
+    let shadow = solver.project(&evens, &|_| true);
+    assert_eq!(solver.status(), Err(Error::Budget));
+    assert!((0..100).all(|n| shadow.evaluate(&|_| 2 * n)), "{shadow:?}");
+}
