@@ -14,7 +14,8 @@ fn main() -> Result<()> {
     let include = llvm_config("--includedir")?;
 
     let mut shim = cc::Build::new();
-    shim.cpp(true).files(["shim/passes.cpp", "shim/queries.cpp"]).debug(false).opt_level(1);
+    shim.cpp(true).debug(false).opt_level(1);
+    shim.files(["shim/passes.cpp", "shim/queries.cpp", "shim/recent.cpp"]);
     shim.flags(llvm_config("--cxxflags")?.split_whitespace());
     // rustc's LLVM is built without RTTI.
     shim.flags(["-fno-rtti", "-fvisibility=hidden", "-isystem", &include]);

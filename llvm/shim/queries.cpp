@@ -2,13 +2,13 @@
 
 #include "internal.h"
 
-#include <llvm-c/Core.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/EHPersonalities.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -103,12 +103,24 @@ bool polynest_calls_returns_twice(LLVMValueRef function) {
   return unwrap<Function>(function)->callsFunctionThatReturnsTwice();
 }
 
+bool polynest_uses_funclets(LLVMValueRef opaque) {
+  Function *function = unwrap<Function>(opaque);
+  return function->hasPersonalityFn() &&
+         isScopedEHPersonality(classifyEHPersonality(function->getPersonalityFn()));
+}
+
 bool polynest_is_scalable(LLVMTypeRef type) { return unwrap(type)->isScalableTy(); }
 
 // The C API's version needs the instruction to have a debug marker.
 LLVMDbgRecordRef polynest_first_debug_record(LLVMValueRef instruction) {
   auto records = unwrap<Instruction>(instruction)->getDbgRecordRange();
   return records.empty() ? nullptr : wrap(&*records.begin());
+}
+
+// The C API's version reads past the end of an empty DIArgList.
+LLVMValueRef polynest_debug_record_value(LLVMDbgRecordRef opaque) {
+  auto *record = unwrap<DbgVariableRecord>(opaque);
+  return record->getNumVariableLocationOps() ? wrap(record->getVariableLocationOp(0)) : nullptr;
 }
 
 bool polynest_wants_remarks(LLVMModuleRef module, const char *pass) {
@@ -120,8 +132,8 @@ void polynest_remark(PolynestRemarkKind kind, const char *pass,
                      LLVMMetadataRef location) {
   BasicBlock *block = unwrap(opaque);
   DebugLoc at(cast_or_null<DILocation>(unwrap(location)));
-  // Not the cached analysis: the caller may be halfway through changing the function.
-  OptimizationRemarkEmitter emitter(block->getParent(), nullptr);
+  // Not the cached analysis, whose block frequencies date from before the function changed.
+  OptimizationRemarkEmitter emitter(block->getParent());
   switch (kind) {
   case PolynestPassed:
     return emitter.emit(OptimizationRemark(pass, text(name), at, block) << text(message));
@@ -176,29 +188,4 @@ void polynest_add_subprogram(LLVMValueRef opaque, LLVMMetadataRef location) {
 void polynest_mark_used(LLVMValueRef opaque) {
   GlobalValue *global = unwrap<GlobalValue>(opaque);
   appendToUsed(*global->getParent(), global);
-}
-
-LLVMDbgRecordRef polynest_next_debug_record(LLVMDbgRecordRef record) {
-  return LLVMGetNextDbgRecord(record);
-}
-
-bool polynest_debug_record_is_label(LLVMDbgRecordRef record) {
-  return LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel;
-}
-
-LLVMValueRef polynest_debug_record_value(LLVMDbgRecordRef record) {
-  return LLVMDbgVariableRecordGetValue(record, 0);
-}
-
-LLVMMetadataRef polynest_debug_record_variable(LLVMDbgRecordRef record) {
-  return LLVMDbgVariableRecordGetVariable(record);
-}
-
-LLVMValueRef polynest_switch_case_value(LLVMValueRef instruction, unsigned successor) {
-  return LLVMGetSwitchCaseValue(instruction, successor);
-}
-
-LLVMValueRef polynest_get_or_insert_function(LLVMModuleRef module, PolynestText name,
-                                             LLVMTypeRef type) {
-  return LLVMGetOrInsertFunction(module, name.data, name.length, type);
 }

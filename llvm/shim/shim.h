@@ -85,17 +85,27 @@ void polynest_loop_exits(PolynestManagers *, LLVMBasicBlockRef header, void *sta
 bool polynest_call_accesses_only_errno(LLVMValueRef call);
 bool polynest_call_is_pure(LLVMValueRef call);
 bool polynest_calls_returns_twice(LLVMValueRef function);
+bool polynest_uses_funclets(LLVMValueRef function);
 bool polynest_is_scalable(LLVMTypeRef);
 LLVMDbgRecordRef polynest_first_debug_record(LLVMValueRef instruction);
+LLVMValueRef polynest_debug_record_value(LLVMDbgRecordRef);
 
-// C functions that older versions of LLVM lack. The shim's references are weak, so the plugin loads
-// there far enough to say that the version is wrong.
+// C functions that older versions of LLVM lack.
 LLVMDbgRecordRef polynest_next_debug_record(LLVMDbgRecordRef);
 bool polynest_debug_record_is_label(LLVMDbgRecordRef);
-LLVMValueRef polynest_debug_record_value(LLVMDbgRecordRef);
 LLVMMetadataRef polynest_debug_record_variable(LLVMDbgRecordRef);
 LLVMValueRef polynest_switch_case_value(LLVMValueRef, unsigned successor);
 LLVMValueRef polynest_get_or_insert_function(LLVMModuleRef, PolynestText name, LLVMTypeRef);
+bool polynest_has_no_signed_wrap(LLVMValueRef instruction);
+bool polynest_is_non_negative(LLVMValueRef instruction);
+bool polynest_is_disjoint(LLVMValueRef instruction);
+bool polynest_takes_fast_math_flags(LLVMValueRef value);
+unsigned polynest_fast_math_flags(LLVMValueRef instruction);
+void polynest_set_fast_math_flags(LLVMValueRef instruction, unsigned flags);
+unsigned polynest_debug_tag(LLVMMetadataRef node);
+LLVMTypeRef polynest_array_type(LLVMTypeRef element, size_t count);
+LLVMTypeRef polynest_pointer_type(LLVMContextRef context);
+void polynest_move_to_start(LLVMBuilderRef builder, LLVMBasicBlockRef block);
 
 // Diagnostics.
 typedef enum { PolynestPassed, PolynestMissed, PolynestAnalysis } PolynestRemarkKind;

@@ -7,6 +7,7 @@
 mod module;
 
 use crate::ir::operators::*;
+use crate::shim::*;
 use crate::{Block, Function, Location, Module, Type, Value};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
@@ -109,8 +110,8 @@ impl<'m> Builder<'m> {
         let value = Value::new(value);
         // SAFETY: flags go only on a new instruction that can have them.
         unsafe {
-            if flags != 0 && value.block().is_some() && LLVMCanValueUseFastMathFlags(value.0) != 0 {
-                LLVMSetFastMathFlags(value.0, flags);
+            if flags != 0 && value.block().is_some() && polynest_takes_fast_math_flags(value.0) {
+                polynest_set_fast_math_flags(value.0, flags);
             }
         }
         value
@@ -164,9 +165,7 @@ impl<'m> Builder<'m> {
         let types: Vec<_> = args[..fixed].iter().map(|arg| arg.ty()).collect();
         let ty = self.module.function_type(&types, result, fixed < args.len());
         // SAFETY: see the module comment.
-        let callee = unsafe {
-            crate::shim::polynest_get_or_insert_function(self.module.0, name.into(), ty.0)
-        };
+        let callee = unsafe { polynest_get_or_insert_function(self.module.0, name.into(), ty.0) };
         let call = self.call_as(ty, Value::new(callee), args);
         call.add_call_attribute("nounwind");
         call
@@ -260,14 +259,10 @@ impl<'m> Builder<'m> {
     pub fn slot(&self, ty: Type<'m>, count: i64, alignment: u32) -> Value<'m> {
         let entry = self.block().function().entry();
         let builder = Builder::at_end(entry);
-        // SAFETY: see the module comment; a null instruction means the end of the block.
+        // SAFETY: see the module comment.
         unsafe {
-            LLVMPositionBuilderBeforeDbgRecords(
-                builder.raw,
-                entry.0,
-                LLVMGetFirstInstruction(entry.0),
-            );
-            let ty = if count == 1 { ty.0 } else { LLVMArrayType2(ty.0, count as u64) };
+            polynest_move_to_start(builder.raw, entry.0);
+            let ty = if count == 1 { ty.0 } else { polynest_array_type(ty.0, count as usize) };
             let slot = LLVMBuildAlloca(builder.raw, ty, UNNAMED);
             LLVMSetAlignment(slot, alignment);
             Value::new(slot)

@@ -47,11 +47,7 @@ impl<'m> Analyses<'m> {
         self.diagnose(true, message);
     }
 
-    pub fn warning(&self, message: &str) {
-        self.diagnose(false, message);
-    }
-
-    fn diagnose(&self, is_error: bool, message: &str) {
+    pub(crate) fn diagnose(&self, is_error: bool, message: &str) {
         let message = format!("polynest: {message}");
         // SAFETY: the module is alive, and the message is consumed before the call returns.
         unsafe { polynest_diagnose(self.module.0, is_error, message.as_str().into()) }

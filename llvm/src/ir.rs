@@ -9,6 +9,7 @@ pub(crate) mod operators;
 
 pub use decode::Kind;
 
+use crate::attributes::attribute_kind;
 use crate::shim::*;
 use crate::{Analyses, Block, Function, Type, Value};
 use llvm_sys::LLVMTypeKind::*;
@@ -30,6 +31,17 @@ impl<'m> Function<'m> {
         unsafe { list(LLVMGetFirstBasicBlock(self.0), |b| LLVMGetNextBasicBlock(b)) }
             .map(Block::new)
             .collect()
+    }
+
+    pub fn calls_returns_twice(self) -> bool {
+        // SAFETY: see the module comment.
+        unsafe { polynest_calls_returns_twice(self.0) }
+    }
+
+    /// Whether it handles exceptions as on Windows, where each call in a handler must name it.
+    pub fn uses_funclets(self) -> bool {
+        // SAFETY: see the module comment.
+        unsafe { polynest_uses_funclets(self.0) }
     }
 
     pub fn argument(self, position: usize) -> Value<'m> {
@@ -231,11 +243,6 @@ impl<'m> Analyses<'m> {
             ))
         }
     }
-}
-
-pub(crate) fn attribute_kind(name: &str) -> u32 {
-    // SAFETY: the text comes with its length.
-    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
 }
 
 /// Walks one of LLVM's null-terminated lists.

@@ -1,6 +1,7 @@
 //! Safe handles over the LLVM that loaded the plugin.
 
 mod analyses;
+mod attributes;
 mod builder;
 mod diagnostics;
 mod handles;

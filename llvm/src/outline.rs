@@ -1,11 +1,11 @@
-//! The loops and calls of a function, and the attributes that steer passes.
+//! The loops and calls of a function.
 
 use crate::ir::list;
 use crate::shim::*;
 use crate::{Analyses, Block, Function, Location};
+use llvm_sys::LLVMOpcode;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::{LLVMAttributeFunctionIndex, LLVMOpcode};
 use std::collections::{HashMap, HashSet};
 use std::ffi::c_void;
 
@@ -94,45 +94,6 @@ impl<'m> Analyses<'m> {
             assert!(!polynest_innermost_loop(self.managers, of.header.0).is_null());
             let location = polynest_loop_location(self.managers, of.header.0);
             (!location.is_null()).then(|| Location::new(location))
-        }
-    }
-}
-
-impl Function<'_> {
-    /// Whether the function has a built-in attribute such as `optnone`.
-    pub fn has_attribute(self, name: &str) -> bool {
-        // SAFETY: the function is alive, and the name comes with its length.
-        unsafe {
-            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
-            !LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind).is_null()
-        }
-    }
-
-    pub fn string_attribute(self, key: &str) -> Option<String> {
-        let index = LLVMAttributeFunctionIndex;
-        // SAFETY: the function is alive, and texts come with their lengths.
-        unsafe {
-            let (key, key_length) = (key.as_ptr().cast(), key.len() as u32);
-            let attribute = LLVMGetStringAttributeAtIndex(self.0, index, key, key_length);
-            (!attribute.is_null()).then(|| {
-                let mut length = 0;
-                let data = LLVMGetStringAttributeValue(attribute, &mut length);
-                PolynestText { data, length: length as usize }.read().into()
-            })
-        }
-    }
-
-    pub fn set_string_attribute(self, key: &str, value: &str) {
-        // SAFETY: the function is alive, and texts come with their lengths.
-        unsafe {
-            let attribute = LLVMCreateStringAttribute(
-                LLVMGetTypeContext(LLVMTypeOf(self.0)),
-                key.as_ptr().cast(),
-                key.len() as u32,
-                value.as_ptr().cast(),
-                value.len() as u32,
-            );
-            LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute);
         }
     }
 }

@@ -140,7 +140,7 @@ unsafe extern "C" fn extend<H: Hooks>(
     let hooks = unsafe { &mut *state.cast::<H>() };
     if let Err(panic) = catch_panic(|| hooks.extend(&mut Pipeline(pipeline), point, level)) {
         Pipeline(pipeline).add("polynest", "polynest", move |analyses| {
-            warn_of_panic(analyses, &panic);
+            report_panic(analyses, &panic);
             false
         });
     }
@@ -167,14 +167,16 @@ unsafe extern "C" fn run<P: Fn(&Analyses<'_>) -> bool>(
     let only = (!function.is_null()).then(|| Function::new(function));
     let analyses = Analyses { managers, module: Module::new(module), only };
     catch_panic(|| pass(&analyses)).unwrap_or_else(|panic| {
-        warn_of_panic(&analyses, &panic);
+        report_panic(&analyses, &panic);
         analyses.functions().into_iter().for_each(|function| analyses.invalidate(function));
         true
     })
 }
 
-fn warn_of_panic(analyses: &Analyses<'_>, panic: &str) {
-    analyses.warning(&format!("internal error: {panic}"));
+/// The compilation goes on, unless the panic came halfway through a change.
+fn report_panic(analyses: &Analyses<'_>, panic: &str) {
+    let is_broken = !analyses.functions().into_iter().all(Function::is_valid);
+    analyses.diagnose(is_broken, &format!("internal error: {panic}"));
 }
 
 unsafe extern "C" fn drop_box<T>(state: *mut c_void) {

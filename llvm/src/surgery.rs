@@ -20,6 +20,28 @@ impl<'m> Value<'m> {
     }
 }
 
+impl<'m> Block<'m> {
+    /// Sends the edges from `predecessors` to a new block, which has no terminator yet but counts
+    /// as a predecessor in this block's phis.
+    pub fn intercept(self, predecessors: &[Block<'m>]) -> Block<'m> {
+        assert!(!self.is_landing_pad());
+        // SAFETY: the blocks are alive, and a handle is its raw pointer.
+        let block = unsafe {
+            polynest_split_predecessors(self.0, predecessors.as_ptr().cast(), predecessors.len())
+        };
+        assert!(!block.is_null(), "the block handles an exception");
+        let block = Block::new(block);
+        block.terminator().erase();
+        block
+    }
+
+    /// Makes the phis of this block name `new` where they name `old`.
+    pub fn rename_predecessor(self, old: Block<'m>, new: Block<'m>) {
+        // SAFETY: the blocks are alive.
+        unsafe { polynest_replace_phi_blocks(self.0, old.0, new.0) }
+    }
+}
+
 impl<'m> Function<'m> {
     /// Gives a new function an artificial debug scope, in the file and compile unit of `location`.
     pub fn add_debug_scope(self, location: Location<'m>) {

@@ -1,7 +1,7 @@
 //! What the user or the host wants left alone.
 
+use crate::miss::{Miss, Sort};
 use crate::names;
-use crate::remarks::Miss;
 use polynest_llvm::{Analyses, Function};
 use polynest_options::Options;
 use polynest_scop::Nest;
@@ -21,6 +21,10 @@ const UNTOUCHABLE: &[&str] = &[
     "presplitcoroutine",
     "naked",
 ];
+
+/// The 64-bit, little-endian processors. Accelerators lack a heap, checked arithmetic or calls.
+const ARCHITECTURES: &[&str] =
+    &["x86_64", "x86_64h", "aarch64", "arm64", "arm64e", "riscv64", "powerpc64le", "loongarch64"];
 
 /// The loop properties that only a pragma gives. `unroll.disable` is none: -fno-unroll-loops and
 /// -O1 put it on every loop.
@@ -42,23 +46,35 @@ pub fn function<'m>(
 ) -> Result<(), Miss<'m>> {
     let name = names::function(function);
     if options.only.matches(&name) == Some(false) {
-        return Err(Miss::new("Filter", "the function does not match option 'only'".into()));
+        return Err(Miss::new(Sort::Filter, "the function does not match option 'only'".into()));
     }
     if options.skip.matches(&name) == Some(true) {
-        return Err(Miss::new("Filter", "the function matches option 'skip'".into()));
+        return Err(Miss::new(Sort::Filter, "the function matches option 'skip'".into()));
     }
     if let Some(attribute) = UNTOUCHABLE.iter().find(|name| function.has_attribute(name)) {
         return Err(Miss::new(
-            "Attribute",
+            Sort::Attribute,
             format!("the function has the attribute '{attribute}'"),
         ));
     }
     if function.calls_returns_twice() {
         let message = "the function calls one that returns twice, like setjmp";
-        return Err(Miss::new("Attribute", message.into()));
+        return Err(Miss::new(Sort::Attribute, message.into()));
+    }
+    if function.string_attribute("interrupt").is_some() {
+        return Err(Miss::new(Sort::Attribute, "the function handles an interrupt".into()));
+    }
+    if function.uses_funclets() {
+        return Err(Miss::new(Sort::Attribute, "the function handles Windows exceptions".into()));
+    }
+    let triple = analyses.module().triple();
+    let architecture = triple.split('-').next().unwrap_or_default();
+    // IR that is written by hand often names no target.
+    if !triple.is_empty() && !ARCHITECTURES.contains(&architecture) {
+        return Err(Miss::new(Sort::Target, format!("the target {architecture} is not supported")));
     }
     if analyses.pointer_bytes() != 8 {
-        return Err(Miss::new("Target", "the target does not have 64-bit pointers".into()));
+        return Err(Miss::new(Sort::Target, "the target does not have 64-bit pointers".into()));
     }
     Ok(())
 }
@@ -75,7 +91,7 @@ pub fn loops<'m>(nest: &Nest<'m>) -> Result<(), Miss<'m>> {
     let is_hint = |name: &str| HINTS.iter().any(|hint| name.starts_with(hint));
     match properties.find(|(name, _)| name.strip_prefix("llvm.loop.").is_some_and(is_hint)) {
         Some((hint, _)) => Err(Miss::new(
-            "Pragma",
+            Sort::Pragma,
             format!("a loop has a pragma ({hint}), which is left to the compiler"),
         )),
         None => Ok(()),

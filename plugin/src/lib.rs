@@ -2,6 +2,7 @@
 
 mod admit;
 mod export;
+mod miss;
 mod names;
 mod optimize;
 mod passes;
@@ -48,8 +49,13 @@ extern "C" fn register(builder: PassBuilder) {
 }
 
 /// clang 22 loads plugins there but never registers them, so no pass of ours could say this.
+/// The flag may be in a response file.
 fn warn_of_distributed_back_end() {
-    if std::env::args_os().any(|word| word.as_encoded_bytes().starts_with(b"-fthinlto-index=")) {
+    let has_flag = |word: &str| {
+        let file = word.strip_prefix('@').and_then(|path| std::fs::read(path).ok());
+        file.as_deref().map_or(word.into(), String::from_utf8_lossy).contains("-fthinlto-index=")
+    };
+    if std::env::args_os().any(|word| has_flag(&word.to_string_lossy())) {
         let _ = writeln!(
             std::io::stderr(),
             "polynest: warning: clang 22 runs no plugin under -fthinlto-index; compile the sources \

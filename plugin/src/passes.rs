@@ -88,18 +88,25 @@ fn optimize(analyses: &Analyses<'_>, settings: &Settings, how: Request) -> Resul
     if analyses.visits_module() && !is_linked {
         schedules.check_functions_exist(analyses)?;
     }
+    let triple = analyses.module().triple();
+    let is_elf = !["apple", "windows", "uefi"].iter().any(|system| triple.contains(system));
     for (function, options) in functions {
         let folder = &options.import_jscop;
         if !folder.is_empty() && !Path::new(folder).is_dir() {
             return Err(format!("option 'import-jscop' names {folder}, which is no folder"));
+        }
+        if (options.trace || options.time) && !is_elf {
+            return Err(format!("options 'trace' and 'time' need an ELF target, not {triple}"));
         }
         if optimize_function(function, analyses, &options, schedules.of(function, &options)) {
             analyses.invalidate(function);
             changed = true;
         }
     }
-    // This analysis outlives every invalidation, and generated code takes the addresses of globals.
     if changed && analyses.visits_module() {
+        // Callers have lost attributes, from which their analyses drew conclusions.
+        analyses.functions().into_iter().for_each(|function| analyses.invalidate(function));
+        // This one outlives every invalidation, and generated code takes the addresses of globals.
         analyses.run_module_passes("recompute-globalsaa")?;
     }
     Ok(changed)
@@ -111,7 +118,8 @@ fn remark_on_waiting_nests(
     how: Request,
 ) -> Result<(), String> {
     const MESSAGE: &str = "not optimized: ThinLTO leaves nests to the link step, which must load \
-                           the plugin too (rustc does; lld needs -Wl,--load-pass-plugin=<plugin>)";
+                           the plugin too (rustc does; lld needs -Wl,--load-pass-plugin=<plugin>; \
+                           a distributed link cannot, and needs option 'before-link')";
     for (function, _) in admitted(analyses, settings, how)? {
         if let Some(nest) = first_nest(analyses, function) {
             let location = analyses.loop_location(nest);

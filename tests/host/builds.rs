@@ -44,8 +44,10 @@ fn output_is_reproducible() {
 fn debug_information_changes_no_code() {
     let sandbox = programs();
     let code = |flags: &str| {
-        sandbox.run(&format!("{CLANG} -O3 -march=native {flags} -c product.c"));
-        sandbox.run("llvm-objdump-22 --disassemble product.o").stdout
+        sandbox.run(&format!("{CLANG} -O3 -march=native -DN=331 {flags} -c families.c"));
+        sandbox.run("llvm-objdump-22 --disassemble families.o").stdout
     };
-    assert_eq!(code("-g"), code(""));
+    let plain = code("");
+    assert_contains(&plain, ".polynest>:");
+    assert!(code("-g") == plain);
 }

@@ -26,3 +26,47 @@ fn each_limit_is_named_and_leaves_the_function_as_it_was() {
         assert!(limited.stdout == untouched, "max-{limit}\n{}", limited.stderr);
     }
 }
+
+#[test]
+fn a_budget_that_ends_anywhere_is_named_and_changes_nothing() {
+    let sandbox = programs();
+    let source = "void kernel(long steps, long n, double *restrict a, double *restrict b) {
+        for (long t = 0; t < steps; t++) {
+          for (long i = 1; i < n; i++) b[i] = a[i - 1] + a[i + 1];
+          for (long i = 1; i < n; i++) a[i] = b[i - 1] + b[i + 1];
+        }
+      }";
+    sandbox.write("heat.c", source).run("clang-22 -O1 -S -emit-llvm heat.c");
+    let untouched = sandbox.run("opt-22 -S heat.ll").stdout;
+    for budget in std::iter::successors(Some(0), |budget| Some(budget * 5 / 4 + 500)) {
+        let pass = format!("-passes=polynest-optimize<force;max-operations={budget}>");
+        let remarks = "-pass-remarks=polynest -pass-remarks-missed=polynest";
+        let limited = sandbox.run(&format!("{OPT} {pass} {remarks} -S heat.ll"));
+        if limited.stderr.contains(": optimized: ") {
+            return assert!(budget > 0);
+        }
+        assert!(limited.stderr.lines().all(|line| line.contains("'max-operations'")), "{budget}");
+        assert!(!limited.stderr.is_empty() && limited.stdout == untouched, "{budget}");
+    }
+}
+
+/// A host may run its passes on a thread with a small stack.
+#[test]
+fn the_longest_chain_of_instructions_needs_no_large_stack() {
+    let sandbox = programs();
+    let source = format!(
+        "void kernel(long n, double *restrict a, double *restrict b) {{
+          for (long j = 0; j < n; j++)
+            for (long i = 0; i < n; i++) {{
+              double x = a[i * n + j], y = b[j];
+              {}
+              a[i * n + j] = x;
+            }}
+        }}",
+        "x *= y; x -= y;\n".repeat(1950)
+    );
+    sandbox.write("chain.c", &source).run("clang-22 -O1 -S -emit-llvm chain.c");
+    let opt = format!("{OPT} -passes=polynest-optimize<force> -pass-remarks=polynest");
+    let small = sandbox.run(&format!("prlimit --stack=1048576 {opt} -disable-output chain.ll"));
+    assert_contains(&small.stderr, ": optimized: ");
+}

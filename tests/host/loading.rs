@@ -38,7 +38,7 @@ fn llvm_comes_from_the_host_and_isl_does_not() {
     assert!(!imported.iter().any(|name| name.starts_with("isl_")));
 }
 
-/// A missing symbol would not show at load time, because the references are weak or lazy.
+/// A missing symbol would not show at load time, because the shim's references are weak.
 #[test]
 fn every_host_has_the_symbols_that_the_plugin_uses() {
     let sandbox = programs();

@@ -6,6 +6,7 @@ mod canonicalize;
 #[path = "../common/mod.rs"]
 mod common;
 mod generated;
+mod ir;
 mod jscop;
 mod limits;
 mod loading;
@@ -15,4 +16,5 @@ mod phases;
 mod safety;
 mod schedules;
 mod support;
+mod targets;
 mod threads;

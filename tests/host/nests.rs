@@ -29,6 +29,7 @@ fn under_common_flags() {
         "-O3 -x c++ -fno-exceptions",
         "-O3 -ffreestanding",
         "-O3 -fpass-plugin=./plugin.so",
+        "-O3 -mllvm -polly",
         "-O1 -mllvm -polynest=any-level",
         "-Os -mllvm -polynest=any-level",
     ] {
@@ -44,10 +45,8 @@ fn instrumented_programs_stay_right() {
         sandbox.run(&format!("{TRACED} -O3 {flags} main.c product.c"));
         assert!(fast_runs(&sandbox, "product.c").is_empty(), "{flags}");
     }
-    for flags in ["-fsanitize=undefined", "--coverage", "-mllvm -polly"] {
-        sandbox.run(&format!("{TRACED} -O3 {flags} main.c product.c"));
-        assert!(fast_runs(&sandbox, "product.c").iter().all(|&runs| runs <= 1), "{flags}");
-    }
+    sandbox.run(&format!("{TRACED} -O3 -fsanitize=undefined main.c product.c"));
+    assert!(fast_runs(&sandbox, "product.c").len() <= 1);
 }
 
 #[test]
@@ -65,6 +64,20 @@ fn coverage_counts_are_exact() {
 }
 
 #[test]
+fn gcov_counts_are_exact() {
+    let report = |compiler: &str| {
+        let sandbox = programs();
+        sandbox.run(&format!("{compiler} -O3 --coverage -c main.c product.c"));
+        sandbox.run("clang-22 --coverage main.o product.o");
+        sandbox.run("./a.out");
+        sandbox.run("llvm-cov-22 gcov --stdout product.c").stdout
+    };
+    let plain = report("clang-22");
+    assert_contains(&plain, "22650:");
+    assert_eq!(report(CLANG), plain);
+}
+
+#[test]
 fn with_a_profile() {
     let sandbox = programs();
     sandbox.run(&format!("{CLANG} -O3 -fprofile-generate=profiles main.c product.c"));
@@ -72,6 +85,9 @@ fn with_a_profile() {
     sandbox.run("llvm-profdata-22 merge profiles -o profile");
     sandbox.run(&format!("{TRACED} -O3 -Werror -fprofile-use=profile main.c product.c"));
     assert_eq!(fast_runs(&sandbox, "product.c"), [1]);
+    let hot = "-Rpass=polynest -fdiagnostics-show-hotness -fdiagnostics-hotness-threshold=1";
+    let remarks = sandbox.run(&format!("{CLANG} -O3 -fprofile-use=profile {hot} -c product.c"));
+    assert_contains(&remarks.stderr, "remark: optimized: ");
 }
 
 #[test]

@@ -94,15 +94,22 @@ fn thin_lto() {
 #[test]
 fn distributed_thin_lto() {
     let sandbox = programs();
-    let compile = format!("{CLANG} {LOG} -O3 -flto=thin -fPIC -Rpass-missed=polynest -c product.c");
-    let early = sandbox.run(&format!("{compile} -mllvm -polynest=before-link"));
-    assert_eq!(early.runs(), [1, 1]);
-    assert!(!early.stderr.contains("load-pass-plugin"));
-    sandbox.run("clang-22 -fuse-ld=lld -flto=thin -shared -Wl,--thinlto-index-only product.o");
     let index = "-fthinlto-index=product.o.thinlto.bc";
-    let backend = sandbox.run(&format!("{CLANG} {LOG} -O3 {index} -x ir -c product.o -o native.o"));
-    assert_eq!(backend.runs(), [0, 0], "clang runs plugins here now: drop the warning");
-    assert_eq!(backend.stderr.matches("polynest: warning: clang 22 runs no plugin").count(), 1);
+    sandbox.write("index.rsp", index);
+    for (level, runs) in LEVELS {
+        let flags = "-flto=thin -fPIC -Rpass-missed=polynest -mllvm -polynest=before-link";
+        let early = sandbox.run(&format!("{CLANG} {LOG} {level} {flags} -c product.c"));
+        assert_eq!(early.runs(), runs, "{level}");
+        assert!(!early.stderr.contains("load-pass-plugin"));
+        sandbox.run("clang-22 -fuse-ld=lld -flto=thin -shared -Wl,--thinlto-index-only product.o");
+        for index in [index, "@index.rsp"] {
+            let backend =
+                sandbox.run(&format!("{CLANG} {LOG} {level} {index} -x ir -c product.o -o x.o"));
+            assert_eq!(backend.runs(), [0, 0], "clang runs plugins here now: drop the warning");
+            let warnings = backend.stderr.matches("polynest: warning: clang 22 runs no plugin");
+            assert_eq!(warnings.count(), 1, "{level} {index}");
+        }
+    }
 }
 
 #[test]
@@ -141,6 +148,8 @@ fn in_rustc() {
         ("-Copt-level=0", [0, 0]),
         ("-Copt-level=1 -Clto=off", [1, 0]),
         ("-Copt-level=s -Clto=off", [1, 0]),
+        ("-Copt-level=z -Clto=off", [1, 0]),
+        ("-Copt-level=2", [1, 1]),
         ("-O", [1, 1]),
         ("-O -Clto=off", [1, 1]),
         ("-O -Ccodegen-units=1", [1, 1]),
@@ -161,6 +170,7 @@ fn a_thin_lto_compile_says_that_the_link_needs_the_plugin() {
     let waiting = remarks("-O3 -flto=thin product.c");
     assert!(waiting.starts_with("product.c:2:3: remark: not optimized: "), "{waiting}");
     assert_eq!(waiting.matches("-Wl,--load-pass-plugin=").count(), 1, "{waiting}");
+    assert_contains(&waiting, "'before-link'");
     for flags in ["-O3 -flto=full product.c", "-O1 -flto=thin product.c", "-O3 -flto=thin main.c"] {
         assert!(!remarks(flags).contains("load-pass-plugin"), "{flags}");
     }

@@ -36,6 +36,9 @@ fn some_attributes_keep_a_function_as_it_is() {
         "sanitize_memtag",
         "sanitize_thread",
         "sanitize_type",
+        "sanitize_numerical_stability",
+        "sanitize_realtime",
+        "\"interrupt\"",
         "strictfp",
         "noimplicitfloat",
         "presplitcoroutine",
@@ -73,6 +76,20 @@ fn no_heap_without_builtins() {
             assert_eq!(sandbox.run("./a.out").stdout, sandbox.run("./plain").stdout, "{flags}");
         }
     }
+}
+
+#[test]
+fn only_a_large_problem_uses_the_heap() {
+    let sandbox = programs();
+    let main = "#include <stdlib.h>
+        double a[150 * 150], c[150 * 150];
+        void kernel(int n, double *a, double *b, double *c);
+        void *__wrap_malloc(size_t bytes) { exit(3); }
+        int main(int count, char **words) { kernel(atoi(words[1]), a, a, c); }";
+    sandbox.write("sized.c", main);
+    sandbox.run(&format!("{CLANG} -O3 -Wl,--wrap=malloc sized.c transposed.c"));
+    let status = |n| sandbox.command(&format!("./a.out {n}")).status().unwrap().code();
+    assert_eq!([0, 1, 4, 150].map(status), [0, 0, 0, 3].map(Some));
 }
 
 #[test]

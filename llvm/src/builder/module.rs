@@ -1,12 +1,11 @@
-//! Types, constants, functions, attributes and metadata. For safety, see the parent module.
+//! New types, constants, functions and metadata. For safety, see the parent module.
 
-use crate::ir::attribute_kind;
 use crate::shim::*;
 use crate::{Block, Function, Module, Type, Value};
+use llvm_sys::LLVMLinkage;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 use polynest_model::Scalar;
 
 impl<'m> Module<'m> {
@@ -39,7 +38,7 @@ impl<'m> Module<'m> {
                 Scalar::Int(bits) => LLVMIntTypeInContext(self.context(), bits),
                 Scalar::Float => LLVMFloatTypeInContext(self.context()),
                 Scalar::Double => LLVMDoubleTypeInContext(self.context()),
-                Scalar::Pointer => LLVMPointerTypeInContext(self.context(), 0),
+                Scalar::Pointer => polynest_pointer_type(self.context()),
             }
         })
     }
@@ -86,7 +85,7 @@ impl<'m> Module<'m> {
     pub fn add_counters(self, count: usize) -> Value<'m> {
         // SAFETY: see the parent module.
         unsafe {
-            let ty = LLVMArrayType2(self.scalar_type(Scalar::INDEX).0, count as u64);
+            let ty = polynest_array_type(self.scalar_type(Scalar::INDEX).0, count);
             let global = LLVMAddGlobal(self.0, ty, c"polynest.counters".as_ptr());
             LLVMSetInitializer(global, LLVMConstNull(ty));
             LLVMSetLinkage(global, LLVMLinkage::LLVMInternalLinkage);
@@ -119,7 +118,7 @@ impl<'m> Module<'m> {
 }
 
 impl<'m> Function<'m> {
-    /// A new internal function with this one's target and other string attributes.
+    /// A new internal function with this one's target and hardening.
     pub fn add_helper(
         self,
         suffix: &str,
@@ -137,20 +136,8 @@ impl<'m> Function<'m> {
             );
             LLVMSetValueName2(helper, name.as_ptr().cast(), name.len());
             LLVMSetLinkage(helper, LLVMLinkage::LLVMInternalLinkage);
-            let count = LLVMGetAttributeCountAtIndex(self.0, LLVMAttributeFunctionIndex);
-            let mut attributes = vec![std::ptr::null_mut(); count as usize];
-            LLVMGetAttributesAtIndex(self.0, LLVMAttributeFunctionIndex, attributes.as_mut_ptr());
-            let inherited =
-                ["uwtable", "noredzone", "null_pointer_is_valid", "fn_ret_thunk_extern"];
-            let inherited = inherited.map(attribute_kind);
-            for attribute in attributes {
-                if LLVMIsStringAttribute(attribute) != 0
-                    || inherited.contains(&LLVMGetEnumAttributeKind(attribute))
-                {
-                    LLVMAddAttributeAtIndex(helper, LLVMAttributeFunctionIndex, attribute);
-                }
-            }
             let helper = Function::new(helper);
+            helper.inherit_attributes(self);
             helper.append_block();
             helper
         }
@@ -168,42 +155,6 @@ impl<'m> Function<'m> {
         Block::new(unsafe {
             LLVMAppendBasicBlockInContext(self.as_value().context(), self.0, c"".as_ptr())
         })
-    }
-
-    pub fn add_attribute(self, name: &str) {
-        // SAFETY: see the parent module.
-        unsafe {
-            LLVMAddAttributeAtIndex(
-                self.0,
-                LLVMAttributeFunctionIndex,
-                self.as_value().attribute(name),
-            )
-        }
-    }
-
-    /// Removes a built-in attribute from the function, and from the calls of it.
-    pub fn remove_attribute(self, name: &str) {
-        let kind = attribute_kind(name);
-        // SAFETY: see the parent module.
-        unsafe {
-            LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, kind);
-            for call in self.calls() {
-                LLVMRemoveCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, kind);
-            }
-        }
-    }
-
-    /// The same for each of its arguments.
-    pub fn remove_argument_attribute(self, name: &str) {
-        // SAFETY: see the parent module; arguments are numbered from one.
-        unsafe {
-            for argument in 1..=LLVMCountParams(self.0) {
-                LLVMRemoveEnumAttributeAtIndex(self.0, argument, attribute_kind(name));
-                for call in self.calls() {
-                    LLVMRemoveCallSiteEnumAttribute(call.0, argument, attribute_kind(name));
-                }
-            }
-        }
     }
 
     /// The calls that name this function, as their callee or as an argument.
@@ -233,31 +184,6 @@ impl<'m> Function<'m> {
                 LLVMDeleteFunction(helper);
             }
         }
-    }
-
-    pub fn calls_returns_twice(self) -> bool {
-        // SAFETY: see the parent module.
-        unsafe { polynest_calls_returns_twice(self.0) }
-    }
-}
-
-impl<'m> Block<'m> {
-    /// Sends the edges from `predecessors` to a new block, which has no terminator yet but counts
-    /// as a predecessor in this block's phis.
-    pub fn intercept(self, predecessors: &[Block<'m>]) -> Block<'m> {
-        assert!(!self.is_landing_pad());
-        // SAFETY: see the parent module; a handle is its raw pointer.
-        let block = Block::new(unsafe {
-            polynest_split_predecessors(self.0, predecessors.as_ptr().cast(), predecessors.len())
-        });
-        block.terminator().erase();
-        block
-    }
-
-    /// Makes the phis of this block name `new` where they name `old`.
-    pub fn rename_predecessor(self, old: Block<'m>, new: Block<'m>) {
-        // SAFETY: see the parent module.
-        unsafe { polynest_replace_phi_blocks(self.0, old.0, new.0) }
     }
 }
 
@@ -301,21 +227,7 @@ impl<'m> Value<'m> {
         }
     }
 
-    pub(super) fn add_call_attribute(self, name: &str) {
-        // SAFETY: see the parent module; the builder passes only calls.
-        unsafe {
-            LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, self.attribute(name))
-        }
-    }
-
-    fn attribute(self, name: &str) -> LLVMAttributeRef {
-        let kind = attribute_kind(name);
-        assert!(kind != 0, "no attribute {name}");
-        // SAFETY: see the parent module.
-        unsafe { LLVMCreateEnumAttribute(self.context(), kind, 0) }
-    }
-
-    fn context(self) -> LLVMContextRef {
+    pub(crate) fn context(self) -> LLVMContextRef {
         // SAFETY: see the parent module.
         unsafe { LLVMGetTypeContext(self.ty().0) }
     }

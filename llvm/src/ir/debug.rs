@@ -151,7 +151,7 @@ const BASE: usize = 5;
 const MEMBERS: usize = 6;
 
 fn member_at(ty: LLVMValueRef, bit: u64) -> Option<String> {
-    const MEMBER_TAG: u16 = 0x0d;
+    const MEMBER_TAG: u32 = 0x0d;
     let fields = operands(ty);
     // SAFETY: a value with fields is a node, and each node's kind is checked before it is read.
     unsafe {
@@ -167,7 +167,7 @@ fn member_at(ty: LLVMValueRef, bit: u64) -> Option<String> {
         operands(members).into_iter().filter(|&member| is_derived(member)).find_map(|member| {
             let node = LLVMValueAsMetadata(member);
             let within = bit.checked_sub(LLVMDITypeGetOffsetInBits(node))?;
-            (LLVMGetDINodeTag(node) == MEMBER_TAG && within < LLVMDITypeGetSizeInBits(node))
+            (polynest_debug_tag(node) == MEMBER_TAG && within < LLVMDITypeGetSizeInBits(node))
                 .then(|| string(*operands(member).get(2)?))?
         })
     }

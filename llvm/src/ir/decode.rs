@@ -1,6 +1,7 @@
 //! What a value is, in the terms that lifting needs. For safety, see the parent module.
 
 use super::operators::*;
+use crate::attributes::attribute_kind;
 use crate::shim::*;
 use crate::{Analyses, Block, Value};
 use llvm_sys::LLVMOpcode::*;
@@ -70,9 +71,11 @@ impl<'m> Value<'m> {
         self.block().is_some()
             && unsafe {
                 match LLVMGetInstructionOpcode(self.0) {
-                    LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc => LLVMGetNSW(self.0) != 0,
-                    LLVMZExt => LLVMGetNNeg(self.0) != 0,
-                    LLVMOr => LLVMGetIsDisjoint(self.0) != 0,
+                    LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc => {
+                        polynest_has_no_signed_wrap(self.0)
+                    }
+                    LLVMZExt => polynest_is_non_negative(self.0),
+                    LLVMOr => polynest_is_disjoint(self.0),
                     _ => false,
                 }
             }
@@ -89,7 +92,7 @@ impl<'m> Analyses<'m> {
             }
             let operands = value.operands();
             let flags =
-                if LLVMCanValueUseFastMathFlags(raw) != 0 { LLVMGetFastMathFlags(raw) } else { 0 };
+                if polynest_takes_fast_math_flags(raw) { polynest_fast_math_flags(raw) } else { 0 };
             let apply = |operator| Kind::Apply(operator, flags, operands.clone());
             let successor = |n| Block::new(LLVMGetSuccessor(raw, n));
             let ordered = || {
@@ -99,7 +102,7 @@ impl<'m> Analyses<'m> {
             match LLVMGetInstructionOpcode(raw) {
                 LLVMPHI => Kind::Phi,
                 LLVMOr
-                    if LLVMGetIsDisjoint(raw) != 0 && value.ty().scalar() != Some(Scalar::BOOL) =>
+                    if polynest_is_disjoint(raw) && value.ty().scalar() != Some(Scalar::BOOL) =>
                 {
                     apply(Operator::Add)
                 }
@@ -129,9 +132,7 @@ impl<'m> Analyses<'m> {
                     Kind::Branch(Value::new(LLVMGetCondition(raw)), successor(0), successor(1))
                 }
                 LLVMSwitch => {
-                    let case = |n| {
-                        (Value::new(crate::shim::polynest_switch_case_value(raw, n)), successor(n))
-                    };
+                    let case = |n| (Value::new(polynest_switch_case_value(raw, n)), successor(n));
                     let cases = (1..LLVMGetNumSuccessors(raw)).map(case).collect();
                     Kind::Switch(operands[0], cases, successor(0))
                 }
@@ -197,7 +198,7 @@ impl<'m> Analyses<'m> {
         // SAFETY: see the parent module.
         let (callee, pure, builtin) = unsafe {
             arguments.truncate(LLVMGetNumArgOperands(call.0) as usize);
-            let forbidden = super::attribute_kind("nobuiltin");
+            let forbidden = attribute_kind("nobuiltin");
             let forbidden =
                 LLVMGetCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, forbidden);
             let callee = LLVMIsAFunction(LLVMGetCalledValue(call.0));

@@ -1,6 +1,7 @@
 //! Nests for which the user gave a schedule. Whatever goes wrong with one is a compiler error.
 
 use super::*;
+use polynest_script::Error;
 use polynest_script::jscop::Jscop;
 
 impl<'a, 'm> Optimizer<'a, 'm> {
@@ -40,14 +41,14 @@ impl<'a, 'm> Optimizer<'a, 'm> {
         let lifted = admit::function(self.function, self.source.analyses, &options)
             .and_then(|()| guarded(|| self.lift(&nest, &Solver::new(options.max_operations))));
         let lifted = match lifted {
-            Err(miss) if miss.name == "Filter" || miss.name == "Attribute" => {
+            Err(miss) if matches!(miss.sort, Sort::Filter | Sort::Attribute) => {
                 return Ok(self.decline(&nest, None, miss));
             }
             lifted => lifted.map_err(|miss| refuse(&miss.message))?,
         };
         if !options.optimize {
             section.outline(&lifted.scop)?;
-            let miss = Miss::new("Filter", "its schedule has 'set no-optimize'".into());
+            let miss = Miss::new(Sort::Filter, "its schedule has 'set no-optimize'".into());
             return Ok(self.decline(&nest, Some(&lifted), miss));
         }
         let plan = catch_panic(|| section.plan(&lifted.scop, &self.target, &options));
@@ -89,6 +90,6 @@ impl<'a, 'm> Optimizer<'a, 'm> {
             plan.map_err(|error| format!("{}: {error}", path.display()))
         });
         let plan = plan.inspect_err(|error| self.source.analyses.error(error));
-        plan.map_err(|error| Miss::new("NoPlan", error)).transpose()
+        plan.map_err(|error| Miss::new(Sort::NoPlan, error)).transpose()
     }
 }

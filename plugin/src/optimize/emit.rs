@@ -1,0 +1,86 @@
+//! The only steps that change IR: adding a nest's fast branch, and its stopwatch.
+
+use super::*;
+use polynest_codegen::{Generated, Job, Site};
+
+/// What the host lacks after its vectorizer starts, run on generated code only.
+const CLEAN_UP: &str =
+    "sroa,early-cse<memssa>,simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,adce";
+
+impl<'m> Optimizer<'_, 'm> {
+    /// Returns the block where the two branches part, and the last block of the fast one.
+    pub(super) fn emit(
+        &self,
+        nest: &Nest<'m>,
+        plan: &Plan,
+        lifted: &Lifted<'m>,
+        options: &Options,
+    ) -> Result<[Block<'m>; 2], Miss<'m>> {
+        let name = self.name(nest);
+        let any_location = || nest.blocks.iter().find_map(|block| block.terminator().location());
+        let job = Job {
+            scop: &lifted.scop,
+            plan,
+            target: &self.target,
+            host: self.function,
+            location: self.location(nest).or_else(any_location),
+            trace: self.options.trace.then_some(&name),
+            dynamic: options.schedule == polynest_options::Schedule::Dynamic,
+        };
+        let generated = self.generate(job, lifted)?;
+        let blocks = polynest_codegen::connect(job, &generated, self.site(nest, lifted));
+        for function in generated.functions {
+            self.source.analyses.run_passes(function, CLEAN_UP).expect("the pipeline parses");
+        }
+        Ok(blocks)
+    }
+
+    /// Makes valid functions, or leaves none behind.
+    fn generate(&self, job: Job<'_, 'm>, lifted: &Lifted<'m>) -> Result<Generated<'m>, Miss<'m>> {
+        let last = self.source.analyses.module().last_function();
+        let error = match catch_panic(|| polynest_codegen::generate(job, &lifted.inputs)) {
+            Ok(generated) if generated.functions.iter().all(|f| f.is_valid()) => {
+                return Ok(generated);
+            }
+            Ok(_) => "the generated code is invalid".into(),
+            Err(panic) => panic,
+        };
+        last.delete_later_helpers();
+        Err(Miss::internal(error))
+    }
+
+    fn site(&self, nest: &Nest<'m>, lifted: &Lifted<'m>) -> Site<'m> {
+        let cfg = self.source.cfg;
+        let inner = (0..cfg.loops.len()).skip(nest.loops[0]).take_while(|&id| {
+            cfg.position(cfg.loops[id].header) <= cfg.position(nest.blocks[nest.blocks.len() - 1])
+        });
+        let latches =
+            inner.filter(|&id| nest.contains(cfg.loops[id].header)).flat_map(|id| cfg.latches(id));
+        Site {
+            header: nest.header(),
+            entries: nest.entries(),
+            exit: nest.exit,
+            latches: latches.map(|latch| latch.terminator()).collect(),
+            inputs: lifted.inputs.clone(),
+            results: lifted.results.clone(),
+            later_uses: nest.later_uses(),
+            slots: lifted.slots.clone(),
+        }
+    }
+
+    /// Under option `time`, times a nest from `first` on. Returns whether it did.
+    pub(super) fn time(
+        &self,
+        nest: &Nest<'m>,
+        entries: &[Block<'m>],
+        first: Block<'m>,
+        fast: Option<Block<'m>>,
+    ) -> bool {
+        if self.options.time {
+            let leaves = |block: &Block<'m>| block.successors().contains(&nest.exit);
+            let last: Vec<_> = nest.blocks.iter().copied().filter(leaves).chain(fast).collect();
+            polynest_codegen::time(&self.stable_name(nest), entries, first, &last, nest.exit);
+        }
+        self.options.time
+    }
+}
