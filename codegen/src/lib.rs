@@ -11,6 +11,7 @@ mod guard;
 mod index;
 mod masks;
 mod memory;
+mod neighbours;
 mod nodes;
 mod overlap;
 mod shares;

@@ -96,7 +96,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             return self.windowed_loop(inner, first, last);
         };
         // The condition holds on an interval, so its iterations get a loop without the test.
-        let end = self.index(&end);
+        let [last_but_one, end] = [&end - inner.step, end].map(|bound| self.index(&bound));
         self.repeat(first, last, |emitter, counter| {
             emitter.bind(inner, counter);
             let (next, holds) = (
@@ -108,9 +108,11 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 if !side {
                     return emitter.node(otherwise);
                 }
+                let rows = emitter.find_neighbours(inner, then);
                 let after = emitter.count_up(counter, end, inner.step, |emitter, counter| {
                     emitter.bind(inner, counter);
-                    emitter.node(then);
+                    let goes_on = emitter.compare(Predicate::Sle, counter, last_but_one);
+                    emitter.with_neighbours(&rows, then, goes_on, |emitter| emitter.node(then));
                 });
                 emitter.b.store(after, next);
             });

@@ -14,6 +14,8 @@ pub(crate) struct TileState<'a, 'm> {
     pub filling: Option<ExprId>,
     pub spare: Option<Value<'m>>,
     pub window: Option<crate::window::Window<'m>>,
+    /// Vectors that the loop around the tile has at hand.
+    pub neighbours: FxHashMap<Address<'m>, Value<'m>>,
     pub accumulators: Vec<crate::shares::Accumulators<'a, 'm>>,
 }
 
@@ -34,8 +36,6 @@ struct Expansion<'r, 'm> {
     sources: FxHashMap<ExprId, Address<'m>>,
     values: FxHashMap<(ExprId, Spot), Value<'m>>,
     loaded: FxHashMap<Address<'m>, Value<'m>>,
-    /// Unconditional reads, each at its own lane zero, that neighbours can be shuffled out of.
-    centres: Vec<Address<'m>>,
 }
 
 impl Default for TileState<'_, '_> {
@@ -47,6 +47,7 @@ impl Default for TileState<'_, '_> {
             filling: None,
             spare: None,
             window: None,
+            neighbours: FxHashMap::default(),
             accumulators: Vec::new(),
         }
     }
@@ -132,7 +133,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }
             None => (statement.value, statement.when, self.address(&cell)),
         };
-        let mut expansion = self.analyze(run, [value].into_iter().chain(when), &target);
+        let mut expansion = self.analyze(run, [value].into_iter().chain(when));
         for spot in Spot::all(self.tile.shape) {
             let (value, when) = (
                 self.value(value, spot, &mut expansion),
@@ -171,10 +172,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
         &mut self,
         run: &'r Run,
         roots: impl Iterator<Item = ExprId>,
-        target: &Address<'m>,
     ) -> Expansion<'r, 'm> {
-        let (mut varies, mut sources, mut centres) =
-            (FxHashMap::default(), FxHashMap::default(), Vec::<Address>::new());
+        let (mut varies, mut sources) = (FxHashMap::default(), FxHashMap::default());
         for id in self.scop.exprs.reachable(roots) {
             let expr = &self.scop.exprs[id];
             let uses = |lane: Var| {
@@ -208,22 +207,6 @@ impl<'a, 'm> Emitter<'a, 'm> {
                     .fold(own, |a, b: (bool, bool)| (a.0 | b.0, a.1 | b.1)),
             );
         }
-        if self.tile.shape.vectors > 1 && run.mask.is_true() && self.job.target.vector_bytes == 64 {
-            let mut plain: Vec<_> =
-                sources.iter().filter(|(id, _)| self.scop.exprs[**id].args.is_empty()).collect();
-            // The read in line with the store is likeliest to be aligned as the store is.
-            plain.sort_by_key(|(id, source)| {
-                ((source.bytes.constant() - target.bytes.constant()).rem_euclid(64), **id)
-            });
-            for (_, source) in plain {
-                if source.ty.bytes() >= 4
-                    && source.step(self.tile.shape.lanes) == Some(1)
-                    && centres.iter().all(|c| self.shift(source, c).is_none())
-                {
-                    centres.push(source.clone());
-                }
-            }
-        }
         let (values, loaded) = Default::default();
         Expansion {
             run,
@@ -232,16 +215,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             sources,
             values,
             loaded,
-            centres,
         }
-    }
-
-    /// How many elements `source` lies past `centre`, if that is less than a vector.
-    fn shift(&self, source: &Address<'m>, centre: &Address<'m>) -> Option<i64> {
-        let elements =
-            (&source.bytes - &centre.bytes).div_exact(source.ty.bytes())?.as_constant()?;
-        (elements.abs() < self.tile.shape.lanes && centre.moved(elements) == *source)
-            .then_some(elements)
     }
 
     fn value(&mut self, id: ExprId, spot: Spot, expansion: &mut Expansion<'_, 'm>) -> Value<'m> {
@@ -318,31 +292,17 @@ impl<'a, 'm> Emitter<'a, 'm> {
         value
     }
 
-    /// An unmasked read. Rows share what they both read, and a neighbour along the lanes comes
-    /// from two vectors that are loaded anyway, which saves a load that straddles cache lines.
+    /// An unmasked read, which rows share.
     fn read_shared(
         &mut self,
         source: &Address<'m>,
         spot: Spot,
         expansion: &mut Expansion<'_, 'm>,
     ) -> Value<'m> {
-        let Shape { vectors, lanes, .. } = self.tile.shape;
-        let centre = expansion
-            .centres
-            .iter()
-            .find_map(|centre| Some((centre.clone(), self.shift(source, centre)?)));
-        if let (Some((centre, shift)), Some(vector)) =
-            (centre.filter(|found| found.1 != 0), spot.vector)
-        {
-            let low = vector - i64::from(shift < 0);
-            if (0..vectors - 1).contains(&low) {
-                let [a, b] = [low, low + 1].map(|vector| {
-                    self.read_shared(&centre, Spot { vector: Some(vector), ..spot }, expansion)
-                });
-                return self.b.shuffle(a, b, (0..lanes).map(|lane| lane + shift.rem_euclid(lanes)));
-            }
-        }
         let address = source.map(|index| self.at(index, spot));
+        if let Some(&value) = self.tile.neighbours.get(&address) {
+            return value;
+        }
         if !expansion.loaded.contains_key(&address) {
             let rows = self.read_transposed(source, spot).into_iter().flatten();
             let at = |row| source.map(|index| self.at(index, Spot { row: Some(row), ..spot }));

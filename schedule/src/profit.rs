@@ -85,7 +85,7 @@ impl Planner<'_> {
             Some(_) => 2 * lanes.max(8),
             // A small grid stays in the cache without time tiles.
             None if is_plane => 7 * LONG,
-            None if rows > 1 => 4 * LONG,
+            None if rows > 1 && work.reuse == 1.0 => 4 * LONG,
             None => (2 * LONG).max(6 * lanes),
         };
         let row = if work.blocked > 0 { 2 * LONG } else { 2 * rows };

@@ -3,10 +3,13 @@
 use super::*;
 use crate::axes::single_iterator;
 use crate::cost::Setting;
+use crate::skewing::JAMMED_ROWS;
 use crate::work::Piece;
 
 /// The most operations in one step of a tile. Beyond it, more unrolling only costs compile time.
 const MAX_STEP: f64 = 110.0;
+/// What is left of the time of a stencil when its rows share their loads.
+const SHARED_LOADS: f64 = 0.7;
 /// Rows of a matrix without reuse that are walked side by side.
 const STREAMS: i64 = 8;
 
@@ -133,6 +136,12 @@ impl Planner<'_> {
         // Short loops tend to be multiples of four.
         let is_short = choice.lane.is_some()
             && choice.row.as_ref().is_some_and(|row| (9.0..=48.0).contains(&work.extent(row)));
+        if !streams && !transposes && self.shares_rows(work, choice) {
+            // The rows of a cube are short, and a wider tile would have longer edges.
+            let vectors =
+                self.tuning.vectors.unwrap_or(if choice.outer.is_empty() { 2 } else { 1 });
+            return vec![Shape { rows: self.tuning.rows.unwrap_or(JAMMED_ROWS), vectors, lanes }];
+        }
         let square = [lanes.min(16)];
         let rows = sizes(
             &choice.row,
@@ -169,6 +178,27 @@ impl Planner<'_> {
         rows.iter()
             .flat_map(|&rows| vectors.iter().map(move |&vectors| Shape { rows, vectors, lanes }))
             .collect()
+    }
+
+    /// Whether the rows are those that a time tile advances together, and read each other's cells.
+    pub(crate) fn shares_rows(&self, work: &Work, choice: &Choice) -> bool {
+        let (Some(row), Some(_)) = (&choice.row, &choice.lane) else { return false };
+        let is_shared = |piece: &Piece| {
+            let reads = &self.accesses[piece.statement][1..];
+            single_iterator(&row[&piece.statement]).is_some_and(|var| {
+                let next = |read: &Access| {
+                    read.substitute(&|own| (own == var).then(|| Index::from(var) + 1))
+                };
+                let is_next = |a: &Access, b: &Access| {
+                    a.mentions(&|own| own == var) && (next(a) == *b || next(&next(a)) == *b)
+                };
+                reads.iter().any(|a| reads.iter().any(|b| is_next(a, b)))
+            })
+        };
+        work.reuse > 1.0
+            && work.extent(row) == JAMMED_ROWS as f64
+            && !self.is_cold(work)
+            && work.heavy().any(is_shared)
     }
 
     /// The bytes in the widest number that a statement varies.
@@ -276,12 +306,13 @@ impl Planner<'_> {
         } else {
             0.0
         };
+        let sharing = if self.shares_rows(work, choice) { SHARED_LOADS } else { 1.0 };
         let packing = main.volume
             * (copies(&choice.panels, &choice.row, setting.lane)
                 + copies(&choice.slivers, &choice.lane, setting.row)
                 + kept);
         Some((
-            (cycles + main.volume * busy.max(latency + 0.1 * busy)) / per_step + packing,
+            (cycles + main.volume * busy.max(latency + 0.1 * busy)) * sharing / per_step + packing,
             choice.lane.is_some() && !scattered,
         ))
     }

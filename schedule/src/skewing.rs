@@ -4,6 +4,8 @@ use super::*;
 use crate::axes::single_iterator;
 use crate::tree::Rest;
 
+/// Rows or planes that advance together, and read each other from registers.
+pub(crate) const JAMMED_ROWS: i64 = 2;
 /// Rows of a grid in one thread's share of a time tile.
 const THREAD_ROWS: i64 = 96;
 
@@ -66,18 +68,19 @@ impl Planner<'_> {
             _ => (8, self.target.l2_bytes),
         };
         let steps = self.tuning.time_tile.unwrap_or((sweeps / skew).max(2));
-        let rows = skew * steps + 2;
+        let rows = skew * steps + 1 + JAMMED_ROWS;
         let width = |cells: i64| self.tuning.vector_tile.unwrap_or(cells);
         let mut loops = vec![(&time, steps)];
         match (&space[..], main.free.len()) {
             ([line], 2) => loops.push((line, width(cache * 2 / 3 / bytes))),
             ([rows_axis, columns], 3) => loops.extend([
                 (columns, width((cache * 2 / 3 / bytes / rows).max(256))),
-                (rows_axis, 1),
+                (rows_axis, JAMMED_ROWS),
             ]),
-            ([planes, rows_axis, ..], 4..) => {
-                loops.extend([(rows_axis, width((cache / bytes / rows / 256).max(8))), (planes, 1)])
-            }
+            ([planes, rows_axis, ..], 4..) => loops.extend([
+                (rows_axis, width((cache / bytes / rows / 256).max(8))),
+                (planes, JAMMED_ROWS),
+            ]),
             _ => loops.push((&space[0], 1)),
         }
         loops.push((&time, 1));
@@ -91,7 +94,7 @@ impl Planner<'_> {
         Some(match (work.may_thread, &loops[..]) {
             (false, _) => tile(work, &loops),
             // Rows make more tiles than columns do.
-            (_, [_, _, (rows, 1), _]) if main.free.len() == 3 => {
+            (_, [_, _, (rows, JAMMED_ROWS), _]) if main.free.len() == 3 => {
                 self.tile_wavefront(work, loops[0], (rows, THREAD_ROWS), &|work| {
                     tile(work, &loops[1..])
                 })

@@ -49,7 +49,7 @@ impl Planner<'_> {
 
     pub(crate) fn register_tile(&self, work: Work, choice: &Choice) -> Planned {
         self.record_tile(&work, choice);
-        let main = work.main().statement;
+        let (main, is_stencil) = (work.main().statement, self.shares_rows(&work, choice));
         let in_panel = |axis: &&Axis| {
             choice.panels.is_empty()
                 || choice.panels.iter().any(|&panel| {
@@ -72,8 +72,9 @@ impl Planner<'_> {
         let width = if !choice.panels.is_empty() {
             Some(self.panel_width(&work, choice, stream.as_ref().map(|stream| stream.1)))
         } else {
-            let transposes =
-                choice.row.is_some() && self.setting(work.main(), choice).stream.is_none();
+            let transposes = choice.row.is_some()
+                && self.setting(work.main(), choice).stream.is_none()
+                && !is_stencil;
             transposes.then(|| self.tuning.vector_tile.unwrap_or(TRANSPOSED_ROWS))
         };
         // Slivers are packed for many rows at once if no other loop lies between the two packs.
@@ -90,6 +91,21 @@ impl Planner<'_> {
             let row = relative(&work, choice.row.as_ref());
             self.pack(work, main, late, None, &|work| {
                 let shape = Shape { rows: choice.shape.rows, ..Shape::SCALAR };
+                // Short rows are mostly edges, which are cheaper if they need not mask rows too.
+                if let (true, Some(axis)) = (is_stencil, &choice.row) {
+                    let lanes = Lanes { shape, row: row.clone(), lane: Axis::new() };
+                    let single = |work| {
+                        self.open_loops(Work { runs: 0.0, ..work }, &[(axis, 1)], &|work| {
+                            self.plan(work)
+                        })
+                    };
+                    return self.versions(
+                        work,
+                        &lanes,
+                        &|work| self.columns(work, choice, &row, grid),
+                        &single,
+                    );
+                }
                 self.split_corner(
                     work,
                     choice,
@@ -190,7 +206,7 @@ impl Planner<'_> {
         let origin = grid
             .cloned()
             .map(Origin::Grid)
-            .or_else(|| self.aligned(&work, choice))
+            .or_else(|| self.aligned(&work, choice, row))
             .unwrap_or(Origin::Lower);
         // In a short loop the edge is most of the work, and needs as many sums in flight.
         let is_short = work.extent(lane) <= 3.0 * shape.lanes as f64;
@@ -230,8 +246,12 @@ impl Planner<'_> {
     }
 
     /// Lines vectors up with the stores of a statement that streams nothing.
-    fn aligned(&self, work: &Work, choice: &Choice) -> Option<Origin> {
+    fn aligned(&self, work: &Work, choice: &Choice, row: &Axis) -> Option<Origin> {
         let (main, lane) = (work.main(), choice.lane.as_ref()?);
+        let first_row =
+            main.instances.and(Cond::all(row.get(&main.statement).cloned().map(Cond::zero)));
+        let main =
+            &work::Piece::new(main.statement, main.iterators.len(), first_row, None, &self.context);
         let (target, value) = (self.accesses[main.statement][0], &lane[&main.statement]);
         let iterator = axes::single_iterator(value).filter(|&var| value.coefficient(var) == 1)?;
         let cell = target.substitute(&|var| {
