@@ -17,11 +17,18 @@ impl<'a, 'm> Emitter<'a, 'm> {
         self.cast(SExt, self.b.call_named(function, &[], Some(Scalar::Int(32))), Scalar::INDEX)
     }
 
-    /// Inside the user's own parallel region, there is no second level of threads.
+    /// Inside the user's own parallel region, there is no second level of threads. Nor are there
+    /// any in a forked child, where libgomp would wait for those of the parent.
     pub(crate) fn thread_limit(&mut self) -> Value<'m> {
         self.keeping_errno(|e| {
             let nested = e.compare(Predicate::Ne, e.ask_runtime("omp_in_parallel"), e.b.int(0));
-            e.select(nested, e.b.int(1), e.ask_runtime("omp_get_max_threads"))
+            let (owner, process) =
+                (e.b.module.shared_word(c"polynest.process"), e.ask_runtime("getpid"));
+            let first = e.b.atomic_add(owner, e.b.int(0));
+            let is_first = e.compare(Predicate::Eq, first, e.b.int(0));
+            e.when(Some(is_first), |e| _ = e.b.store(process, owner));
+            let forked = e.compare(Predicate::Ne, e.select(is_first, process, first), process);
+            e.select(e.op(Or, nested, forked), e.b.int(1), e.ask_runtime("omp_get_max_threads"))
         })
     }
 

@@ -84,8 +84,9 @@ impl Planner<'_> {
             Some(_) if rows > 1 => (lanes / 2).max(8),
             Some(_) => 2 * lanes.max(8),
             // A small grid stays in the cache without time tiles.
-            None if is_plane => 7 * LONG,
-            None if rows > 1 && work.reuse == 1.0 => 4 * LONG,
+            None if is_plane => 4 * LONG,
+            None if work.reuse > 1.0 && rows > 1 => LONG + lanes,
+            None if rows > 1 => 4 * LONG,
             None => (2 * LONG).max(6 * lanes),
         };
         let row = if work.blocked > 0 { 2 * LONG } else { 2 * rows };

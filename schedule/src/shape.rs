@@ -180,25 +180,10 @@ impl Planner<'_> {
             .collect()
     }
 
-    /// Whether the rows are those that a time tile advances together, and read each other's cells.
+    /// Whether the rows are those that a time tile advances together.
     pub(crate) fn shares_rows(&self, work: &Work, choice: &Choice) -> bool {
         let (Some(row), Some(_)) = (&choice.row, &choice.lane) else { return false };
-        let is_shared = |piece: &Piece| {
-            let reads = &self.accesses[piece.statement][1..];
-            single_iterator(&row[&piece.statement]).is_some_and(|var| {
-                let next = |read: &Access| {
-                    read.substitute(&|own| (own == var).then(|| Index::from(var) + 1))
-                };
-                let is_next = |a: &Access, b: &Access| {
-                    a.mentions(&|own| own == var) && (next(a) == *b || next(&next(a)) == *b)
-                };
-                reads.iter().any(|a| reads.iter().any(|b| is_next(a, b)))
-            })
-        };
-        work.reuse > 1.0
-            && work.extent(row) == JAMMED_ROWS as f64
-            && !self.is_cold(work)
-            && work.heavy().any(is_shared)
+        work.reuse > 1.0 && work.extent(row) == JAMMED_ROWS as f64 && !self.is_cold(work)
     }
 
     /// The bytes in the widest number that a statement varies.

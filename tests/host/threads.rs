@@ -39,7 +39,7 @@ fn no_team_starts_inside_the_programs_own_region() {
 }
 
 #[test]
-fn workers_share_the_callers_errno_and_rounding() {
+fn threads_leave_errno_rounding_and_fork_as_they_were() {
     let sandbox = programs();
     sandbox.run("clang-22 -O2 thread_state.c -lm -o plain");
     let expected = sandbox.run("./plain").stdout;

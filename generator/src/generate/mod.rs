@@ -8,6 +8,7 @@ mod contraction;
 mod inputs;
 mod irregular;
 mod stencil;
+mod table;
 mod triangular;
 mod values;
 
@@ -23,7 +24,8 @@ pub fn generate(seed: u64) -> Program {
         let mut body = Vec::new();
         for _ in 0..builder.pick(&[1, 1, 1, 1, 2]) {
             body.extend(match builder.rng.u32(..100) {
-                0..40 => builder.contraction(),
+                0..28 => builder.contraction(),
+                28..40 => builder.table(),
                 40..56 => builder.time_loop(),
                 56..66 => builder.recurrence(),
                 66..84 => builder.triangular_update(),

@@ -93,6 +93,21 @@ impl<'m> Module<'m> {
         }
     }
 
+    /// A zeroed word, of which a program has one however many of its modules ask for it.
+    pub fn shared_word(self, name: &std::ffi::CStr) -> Value<'m> {
+        // SAFETY: see the parent module.
+        unsafe {
+            let (mut global, ty) =
+                (LLVMGetNamedGlobal(self.0, name.as_ptr()), self.scalar_type(Scalar::INDEX).0);
+            if global.is_null() {
+                global = LLVMAddGlobal(self.0, ty, name.as_ptr());
+                LLVMSetInitializer(global, LLVMConstNull(ty));
+                LLVMSetLinkage(global, LLVMLinkage::LLVMWeakAnyLinkage);
+            }
+            Value::new(global)
+        }
+    }
+
     /// The metadata for each of `count` groups of accesses, no two of which touch the same memory:
     /// its `alias.scope` and its `noalias` list.
     pub fn disjoint_scopes(self, name: &str, count: usize) -> Vec<[Value<'m>; 2]> {

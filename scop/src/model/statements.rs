@@ -368,11 +368,19 @@ impl<'m> Builder<'_, '_, 'm> {
             }
             _ => {}
         }
-        let args = vec![
+        let mut args = vec![
             condition,
             self.expression(args[1], piece, progress)?,
             self.expression(args[2], piece, progress)?,
         ];
+        // A branch gives its second side a negated condition, where a selection has none.
+        let exprs = &mut self.scop().exprs;
+        let negation = [0, 1].map(|bit| exprs.constant(bit, Scalar::BOOL));
+        if let Expr { op: Op::Apply(Operator::Select, _), args: inner, .. } = &exprs[condition]
+            && inner[1..] == negation
+        {
+            args = vec![inner[0], args[2], args[1]];
+        }
         Ok(self.scop().exprs.add(Op::Apply(Operator::Select, flags), args, ty))
     }
 

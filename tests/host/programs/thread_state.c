@@ -1,9 +1,11 @@
 // Prints what a kernel leaves in errno when only its last row fails, and a hash of its results
-// under a rounding mode that is set after the threads have started.
+// under a rounding mode that is set after the threads have started, and in a forked child.
 #include <errno.h>
 #include <fenv.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { N = 600 };
 static double a[N][N], b[N][N];
@@ -29,4 +31,11 @@ int main(void) {
   run(-1);
   fesetround(FE_UPWARD);
   run(1);
+  fflush(stdout);
+  if (fork() == 0) {
+    run(2);
+    fflush(stdout);
+    _exit(0);
+  }
+  wait(NULL);
 }

@@ -136,11 +136,7 @@ impl<'a> Machine<'a> {
                 self.shape = Shape::SCALAR;
             }
             Node::Keep(cells, body) => self.keep(cells, body)?,
-            Node::Accumulate(shares, body) => {
-                self.folding.clone_from(&shares.statements);
-                self.node(body)?;
-                self.folding.clear();
-            }
+            Node::Accumulate(..) => unreachable!("hashes do not commute"),
             Node::Run(run) => self.run(run)?,
         }
         Ok(())

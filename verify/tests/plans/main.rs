@@ -5,3 +5,4 @@ mod interpreter;
 mod mutants;
 mod random;
 mod samples;
+mod shares;

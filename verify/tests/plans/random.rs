@@ -153,6 +153,7 @@ fn mutate_node(node: &mut Node, rng: &mut Rng) {
             1 | 2 => change_one(&mut cells[0].cell.subscripts, rng, change_index),
             _ => change_cond(&mut cells[0].mask, rng),
         },
+        Node::Accumulate(..) => unreachable!("no sample has shares"),
         Node::Run(run) if choice < 3 => change_cond(&mut run.mask, rng),
         Node::Run(run) => change_one(&mut run.iterators, rng, change_index),
     }
