@@ -83,7 +83,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
     pub(crate) fn keep(&mut self, cells: &'a [Kept], body: &'a Node) {
         let shape = self.tile.shape;
         for kept in cells {
-            let (address, mut slots) = (self.address(&kept.cell), FxHashMap::default());
+            let (address, mut slots) = (self.kept_address(kept), FxHashMap::default());
             for spot in Spot::all(shape) {
                 let mask = self.exact_mask(&kept.mask, spot);
                 let value = self.read_at(&address, spot, mask);
@@ -97,7 +97,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         for Registers { kept, slots } in
             self.tile.registers.split_off(self.tile.registers.len() - cells.len())
         {
-            let address = self.address(&kept.cell);
+            let address = self.kept_address(kept);
             for spot in Spot::all(shape) {
                 let value =
                     self.b.load(self.b.module.vector_type(address.ty, shape.lanes), slots[&spot]);
@@ -110,6 +110,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 self.write_at(&address, spot, value, mask);
             }
         }
+    }
+
+    /// An idle row points at an active one: a masked access to an untouched page takes hundreds of cycles.
+    fn kept_address(&mut self, kept: &Kept) -> Address<'m> {
+        let (address, rows) = (self.address(&kept.cell), clamp_rows(&kept.mask));
+        rows.map_or(address.clone(), |(row, _)| address.map(|index| index.replace(Var::Row, &row)))
     }
 
     fn registers(&self, cell: &Access) -> Option<&Registers<'a, 'm>> {

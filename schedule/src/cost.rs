@@ -132,7 +132,14 @@ impl Planner<'_> {
         let [by_row, by_lane, by_stream] = [setting.row, setting.lane, setting.stream]
             .map(|var| self.changes(piece.statement, var));
         let target = &statement.target;
-        let is_kept = setting.stream.is_some_and(|stream| !target.mentions(&|var| var == stream));
+        let is_sure = |id: &ExprId| {
+            self.scop.exprs[*id].access() == Some(target) && self.scop.exprs[*id].args.is_empty()
+        };
+        let may_keep = statement.when.is_none()
+            || self.scop.is_temporary(target.array)
+            || by_row.keys().any(is_sure);
+        let is_kept =
+            may_keep && setting.stream.is_some_and(|stream| !target.mentions(&|var| var == stream));
         let scatter = |access: &Access| match setting
             .lane
             .map_or(Some(0), |lane| self.stride(access, lane))
@@ -160,8 +167,20 @@ impl Planner<'_> {
         let mut demand =
             Demand { registers: if is_kept { rows * vectors + 1 } else { 4 }, ..Demand::default() };
         demand.is_integer = lanes == 1 && !self.scop.arrays[target.array].element.is_float();
+        // Without masks, each lane of a conditional access is a branch.
+        let branches = |access: &Access, is_conditional: bool| {
+            let bytes = self.scop.arrays[access.array].element.bytes();
+            let is_masked = self.target.masked_bytes.is_some_and(|narrowest| bytes >= narrowest);
+            match lanes {
+                _ if !is_conditional || rows * lanes == 1 => 0.0,
+                1 => 3.0,
+                _ if is_masked => 0.0,
+                _ => 3.0 * lanes as f64,
+            }
+        };
         if !is_kept {
-            demand.stores = (rows * vectors) as f64 * scatter(target);
+            demand.stores = (rows * vectors) as f64
+                * (scatter(target) + branches(target, statement.when.is_some()));
         }
         demand.is_scattered = scatter(target) > 2.0;
         let (mut pending, mut seen): (Vec<_>, Vec<_>) = (statement.roots().collect(), Vec::new());
@@ -194,7 +213,8 @@ impl Planner<'_> {
                     demand.operations += 0.3 * count
                 }
                 Op::Load(access) => {
-                    demand.loads += count * gather(access);
+                    demand.loads +=
+                        count * (gather(access) + branches(access, !expr.args.is_empty()));
                     demand.is_scattered |= gather(access) > 2.0;
                 }
                 Op::Peek => demand.loads += count * if by_lane[&id] { 2 * lanes } else { 1 } as f64,

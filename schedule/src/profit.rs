@@ -105,6 +105,8 @@ impl Planner<'_> {
             let setting = self.setting(piece, choice);
             let mut estimate =
                 self.estimate(work, piece, &setting, self.least_trip_counts(work, piece, choice));
+            estimate.cycles +=
+                self.cycles(piece, &setting) * (1.0 / shape::occupancy(work, choice) - 1.0);
             // Many rows at once stream from memory less well than one does.
             estimate.cycles += if choice.is_contiguous { 0.0 } else { 2.0 * self.traffic(piece) };
             let is_wide = choice.is_contiguous && work.blocked == 0 && vectors > 1 && rows > 1;
@@ -162,8 +164,19 @@ impl Planner<'_> {
             Cond::all((0..depth).map(|outer| Cond::equal(Var::Iter(outer), Var::Other(outer))));
         let is_recurrence = whole.edges.iter().any(|&edge| {
             let Dependence { source, sink, commutes, .. } = self.dependences[edge.dependence];
+            // Vectors load before they store, so reading ahead of the writes is no obstacle.
+            let accesses = &self.accesses[source];
+            let carries = |access: &&Access| {
+                let meets = accesses[0].meets(&access.substitute(&Var::to_other));
+                self.occurs(
+                    whole,
+                    edge,
+                    &same_outer.and(meets).and(Cond::lt(0, self.distance(edge, &axis))),
+                )
+            };
             in_loop(source)
                 && in_loop(sink)
+                && (source != sink || accesses.iter().any(carries))
                 && (!commutes
                     || self.is_exact_extreme(source)
                     || self.accesses[source][0].mentions(&|var| var == innermost))
@@ -220,7 +233,8 @@ impl Planner<'_> {
         } else {
             1.0
         };
-        self.cycles(piece, &setting) * unaligned * shadow + misses + traffic
+        let scalar = self.cycles(piece, &Setting::new(piece, None, None, Shape::SCALAR));
+        (self.cycles(piece, &setting) * unaligned).min(scalar) * shadow + misses + traffic
     }
 
     /// The host vectorizes a floating-point maximum only under fast-math flags.

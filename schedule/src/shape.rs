@@ -252,20 +252,8 @@ impl Planner<'_> {
         {
             return None;
         }
-        // Lanes past the end of a short loop idle. Packing pays back only over many rows.
-        let filled = |axis: &Option<Axis>, unit: i64| {
-            axis.as_ref().map_or(1.0, |axis| {
-                let extent = work.extent(axis);
-                if extent > 64.0 {
-                    1.0
-                } else {
-                    extent / (extent / unit as f64).ceil() / unit as f64
-                }
-            })
-        };
-        let per_step = (rows * vectors * lanes) as f64
-            * filled(&choice.row, rows)
-            * filled(&choice.lane, lanes);
+        let per_step = (rows * vectors * lanes) as f64 * occupancy(work, choice);
+        // Packing pays back only over many rows.
         let setting = self.setting(main, choice);
         let walks = |id: ExprId, var| {
             self.scop
@@ -344,4 +332,14 @@ impl Planner<'_> {
         };
         self.common_axes(work, &is_it).pop()
     }
+}
+
+/// The share of a tile that works. Rows and lanes past the end of a short loop idle.
+pub(crate) fn occupancy(work: &Work, choice: &Choice) -> f64 {
+    let filled = |axis: &Option<Axis>, unit: i64| match axis.as_ref().map(|axis| work.extent(axis))
+    {
+        Some(extent) if extent <= 64.0 => extent / (extent / unit as f64).ceil() / unit as f64,
+        _ => 1.0,
+    };
+    filled(&choice.row, choice.shape.rows) * filled(&choice.lane, choice.shape.lanes)
 }
