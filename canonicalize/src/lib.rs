@@ -7,15 +7,15 @@ pub use candidates::{first_nest, nest_candidates};
 
 pub use rolled::ROLLED;
 
-use polynest_llvm::{Analyses, Function};
+use polynest_llvm::{Analyses, Function, Kind, Value};
 use polynest_options::Options;
 
 /// When a pass runs.
 enum When {
     Always,
     DelayingPhiFolding,
-    /// Whether the pipeline is -Oz.
-    Smallest(bool),
+    /// Whether rotation may copy a loop's header.
+    CopyingHeaders(bool),
     Inlining,
 }
 
@@ -31,8 +31,8 @@ const BEFORE_INLINER: &[(&str, When)] = &[
     ("tailcallelim", When::Always),
     ("simplifycfg", When::Always),
     ("reassociate", When::Always),
-    ("loop(loop-rotate)", When::Smallest(false)),
-    ("loop(loop-rotate<no-header-duplication>)", When::Smallest(true)),
+    ("loop(loop-rotate)", When::CopyingHeaders(true)),
+    ("loop(loop-rotate<no-header-duplication>)", When::CopyingHeaders(false)),
 ];
 
 const INLINER_THRESHOLD: i32 = 200;
@@ -58,8 +58,10 @@ pub fn canonicalize<'m>(
     select: impl Fn() -> Vec<Function<'m>>,
 ) -> Result<bool, String> {
     let run = |functions: &[Function<'m>], passes: &[(&str, When)]| {
-        let pipeline = pipeline(passes, options, smallest);
-        functions.iter().try_for_each(|&function| analyses.run_passes(function, &pipeline))
+        functions.iter().try_for_each(|&function| {
+            let copies_headers = !smallest && !tests_by_call(analyses, function);
+            analyses.run_passes(function, &pipeline(passes, options, copies_headers))
+        })
     };
     let mut functions = select();
     run(&functions, BEFORE_INLINER)?;
@@ -72,11 +74,26 @@ pub fn canonicalize<'m>(
     Ok(options.inliner || !functions.is_empty())
 }
 
-fn pipeline(passes: &[(&str, When)], options: &Options, smallest: bool) -> String {
+/// Whether a loop asks an iterator if it goes on. Rotated before that call is inlined, the loop
+/// carries the iterator's state twice, and runs slower than without the plugin if it is declined.
+fn tests_by_call<'m>(analyses: &Analyses<'m>, function: Function<'m>) -> bool {
+    let is_step = |value: Value<'m>| {
+        value.ty().scalar().is_none()
+            && !value.users().is_empty()
+            && matches!(analyses.kind(value), Kind::Call { .. })
+    };
+    analyses
+        .outline(function)
+        .loops
+        .iter()
+        .any(|found| found.header.instructions().into_iter().any(is_step))
+}
+
+fn pipeline(passes: &[(&str, When)], options: &Options, copies_headers: bool) -> String {
     let wanted = passes.iter().filter(|(_, when)| match when {
         When::Always => true,
         When::DelayingPhiFolding => options.delay_phi_folding,
-        When::Smallest(wanted) => *wanted == smallest,
+        When::CopyingHeaders(wanted) => *wanted == copies_headers,
         When::Inlining => options.inliner,
     });
     wanted.map(|(pass, _)| *pass).collect::<Vec<_>>().join(",")
