@@ -264,8 +264,8 @@ impl Planner<'_> {
         let is_plain = matches!(self.scop.arrays[target.array].base, Base::Pointer(..))
             && self.stride(target, iterator) == Some(1);
         let is_long = work.extent(lane) >= 2.0 * choice.shape.width() as f64 && !self.is_cold(work);
-        (is_plain
-            && is_long
+        // The first tile is then masked, which for a transposed operand means gathers.
+(is_plain && is_long && (row.is_empty() || self.shares_rows(work, choice))
             && main.free.len() == 1
             && self.has_masks(work)
             && !cell.mentions(&Var::is_iter))
