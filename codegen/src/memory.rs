@@ -249,7 +249,7 @@ impl<'m> Emitter<'_, 'm> {
         self.write(&address.map(|index| self.at(index, spot)), value, mask);
     }
 
-    fn write(&mut self, address: &Address<'m>, value: Value<'m>, mask: Mask<'m>) {
+    pub(crate) fn write(&mut self, address: &Address<'m>, value: Value<'m>, mask: Mask<'m>) {
         let lanes = self.tile.shape.lanes;
         if !address.uses(Var::Lane) && value.ty().lanes() == 1 {
             let pointer = self.pointer(address, mask);

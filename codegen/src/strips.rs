@@ -6,6 +6,9 @@
 //!     u[i + lane][c - lane]          the origin
 //!     u[i + lane][c - lane - 1]      the same lane, one iteration earlier
 //!     u[i + lane - 1][c - lane]      the lane before, one iteration earlier
+//!
+//! Where one row of memory stands for a whole table, the lanes follow each other along it. A cell
+//! then passes from lane to lane, and only the first lane loads it and the last stores it.
 
 use super::*;
 use crate::memory::Address;
@@ -24,10 +27,12 @@ pub(crate) struct Offset {
 pub(crate) struct Strip<'m> {
     /// The cell that is stored, if any is.
     pub origin: Address<'m>,
-    /// The elements that it moves with each iteration: 1 or -1.
+    /// The elements that it moves with each iteration: 1 or -1, unless lanes share the row.
     pub direction: i64,
     pub members: Vec<(Access, Offset)>,
     pub is_written: bool,
+    /// If all lanes share one row: how many iterations each is behind the one before.
+    pub lag: Option<i64>,
     /// Whether the last of the columns has to come from memory.
     pub is_loaded: bool,
     /// The columns that one iteration uses, and those that it is sure to touch in every lane.
@@ -36,6 +41,7 @@ pub(crate) struct Strip<'m> {
 }
 
 /// An access of the loop's body.
+#[derive(Clone)]
 struct Use {
     cell: Access,
     is_store: bool,
@@ -62,8 +68,11 @@ impl<'a, 'm> Emitter<'a, 'm> {
             (Var::Loop(inner.counter), self.uses(inner), Vec::new());
         uses.retain(|found| !self.scop.is_temporary(found.cell.array));
         while let Some(array) = uses.first().map(|found| found.cell.array) {
-            let own = uses.extract_if(.., |found| found.cell.array == array).collect();
-            strips.extend(self.strips_of_array(own, counter).into_iter().flatten());
+            let own: Vec<_> = uses.extract_if(.., |found| found.cell.array == array).collect();
+            match self.shared_row(&own, counter) {
+                Some(strip) => strips.push(strip),
+                None => strips.extend(self.strips_of_array(own, counter).into_iter().flatten()),
+            }
         }
         strips
     }
@@ -84,6 +93,51 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }));
         }
         uses
+    }
+
+    /// The strip of an array that all lanes walk along, if every access to it is in there.
+    fn shared_row(&mut self, uses: &[Use], counter: Var) -> Option<Strip<'m>> {
+        let store = uses.iter().position(|found| found.is_store);
+        let first = &uses[store.or_else(|| uses.iter().position(|found| found.is_sure))?];
+        let origin = self.address(&first.cell);
+        let (direction, step) = (origin.step_along(counter)?, origin.step_along(Var::Lane)?);
+        let lag =
+            step.checked_div(direction).filter(|lag| lag * direction == step)?.checked_neg()?;
+        // Vectors that are only read are as quick from memory, if their elements are close.
+        if !(1..=MAX_COLUMNS).contains(&lag) || store.is_none() && step.abs() <= 2 {
+            return None;
+        }
+        let mut members = Vec::new();
+        for (n, found) in uses.iter().enumerate() {
+            let address = self.address(&found.cell);
+            let elements =
+                (&address.bytes - &origin.bytes).div_exact(origin.ty.bytes())?.as_constant()?;
+            let columns = elements / direction;
+            if origin.moved(elements) != address
+                || columns * direction != elements
+                || columns.abs() > MAX_COLUMNS
+            {
+                return None;
+            }
+            // A cell that its own lane has yet to write holds what the lane before wrote.
+            let at = match store {
+                Some(_) if found.is_store && (columns != 0 || !found.is_sure) => return None,
+                Some(store) if columns > 0 || columns == 0 && n < store => {
+                    Offset { lanes: -1, columns: columns - lag }
+                }
+                _ => Offset { lanes: 0, columns },
+            };
+            if store.is_some()
+                && (at.columns <= -lag && at.lanes == 0 || at.columns >= 0 && at.lanes < 0)
+            {
+                return None;
+            }
+            members.push((found.clone(), at));
+        }
+        let strip = Strip::new(origin, direction, members);
+        let end = *strip.used.end();
+        Some(Strip { lag: Some(lag), used: (end - lag).min(*strip.used.start())..=end, ..strip })
+            .filter(|strip| strip.sure.end() == strip.used.end())
     }
 
     /// Stores wait in registers, so in a written array each access must be in a strip or miss it.
@@ -142,6 +196,7 @@ impl<'m> Strip<'m> {
             origin,
             direction,
             is_written: store.is_some(),
+            lag: None,
             is_loaded: members.iter().enumerate().any(is_old),
             used: range(&|_| true),
             sure: range(&|(found, at)| found.is_sure && at.lanes == 0),

@@ -93,11 +93,11 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 carried.push(((n, column, vector), value.ty(), self.variable(value)));
             }
         }
-        self.count_up(first, last, count, |e, counter| {
+        let after = self.count_up(first, last, count, |e, counter| {
             e.bind(inner, counter);
             let mut columns: FxHashMap<_, _> =
                 carried.iter().map(|&(key, ty, slot)| (key, e.b.load(ty, slot))).collect();
-            for &(n, vector) in &parts {
+            for &(n, vector) in parts.iter().filter(|part| strips[part.0].lag.is_none()) {
                 let order = block(n, *strips[n].used.end());
                 let start = cells(e, (n, order[0], vector));
                 if strips[n].is_loaded {
@@ -109,11 +109,27 @@ impl<'a, 'm> Emitter<'a, 'm> {
             for ahead in 0..count {
                 e.tile.window = Some(Window { strips: strips.clone(), columns, ahead });
                 e.bind(inner, e.op(Operator::Add, counter, e.b.int(ahead)));
+                e.pass_on(&cells);
                 e.node(&inner.body);
                 columns = e.tile.window.take().expect("it is open").columns;
+                for (n, _) in strips
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, strip)| strip.is_written && strip.lag.is_some())
+                {
+                    let (vector, lane) = (e.tile.shape.vectors - 1, e.tile.shape.lanes - 1);
+                    e.write(
+                        &cells(e, (n, 0, vector)).lane(lane),
+                        e.b.lane(columns[&(n, ahead, vector)], lane),
+                        None,
+                    );
+                }
             }
             e.bind(inner, counter);
-            for &(n, vector) in parts.iter().filter(|part| strips[part.0].is_written) {
+            for &(n, vector) in parts
+                .iter()
+                .filter(|part| strips[part.0].is_written && strips[part.0].lag.is_none())
+            {
                 let order = block(n, 0);
                 let values = order.iter().map(|&column| columns[&(n, column, vector)]).collect();
                 e.store_block(&cells(e, (n, order[0], vector)), values);
@@ -121,7 +137,37 @@ impl<'a, 'm> Emitter<'a, 'm> {
             for &((n, column, vector), _, slot) in &carried {
                 e.b.store(columns[&(n, column + count, vector)], slot);
             }
-        })
+        });
+        // Cells that are on their way to the last lane go back to memory.
+        self.bind(inner, after);
+        for &(key @ (n, column, _), ty, slot) in &carried {
+            if strips[n].is_written && strips[n].lag.is_some_and(|lag| column >= -lag) {
+                self.write(&cells(self, key), self.b.load(ty, slot), None);
+            }
+        }
+        after
+    }
+
+    /// Gives each shared row that is only read its next column, from the lanes before.
+    fn pass_on(&mut self, cells: &impl Fn(&Self, Key) -> Address<'m>) {
+        let Window { strips, mut columns, ahead } = self.tile.window.take().expect("it is open");
+        let Shape { vectors, lanes, .. } = self.tile.shape;
+        for (n, strip) in strips.iter().enumerate() {
+            let (Some(lag), false, end) = (strip.lag, strip.is_written, *strip.used.end()) else {
+                continue;
+            };
+            let first = self.read(&cells(self, (n, end, 0)).lane(0), None);
+            let mut before = self.b.splat(first, lanes);
+            for vector in 0..vectors {
+                let old = columns[&(n, ahead + end - lag, vector)];
+                columns.insert(
+                    (n, ahead + end, vector),
+                    self.b.shuffle(before, old, lanes - 1..2 * lanes - 1),
+                );
+                before = old;
+            }
+        }
+        self.tile.window = Some(Window { strips, columns, ahead });
     }
 
     /// Each lane is a stream of its own, which are more than the hardware follows.
@@ -136,11 +182,13 @@ impl<'a, 'm> Emitter<'a, 'm> {
 
     /// The key of a cell at a spot, and how many lanes further on it is, if the window holds it.
     fn find(&self, cell: &Access, spot: Spot) -> Option<(Key, i64)> {
-        let window = self.tile.window.as_ref()?;
-        window.strips.iter().enumerate().find_map(|(n, strip)| {
-            let (_, at) = strip.members.iter().find(|member| member.0 == *cell)?;
-            Some(((n, window.ahead + at.columns, spot.vector?), at.lanes))
-        })
+        let (window, vector) = (self.tile.window.as_ref()?, spot.vector?);
+        let places = window.strips.iter().enumerate().flat_map(|(n, strip)| {
+            let members = strip.members.iter().filter(|member| member.0 == *cell);
+            members.map(move |(_, at)| ((n, window.ahead + at.columns, vector), at.lanes))
+        });
+        // In a shared row, the stored cell is with the lane before until it is written.
+        places.max_by_key(|place| (window.columns.contains_key(&place.0), place.0.1))
     }
 
     /// Reads a cell from the window. Lanes beyond the tile's come from memory, where `active` holds.
@@ -172,9 +220,13 @@ impl<'a, 'm> Emitter<'a, 'm> {
 
     /// Keeps a store in the window until its block ends, if the cell is in one of the strips.
     pub(crate) fn write_window(&mut self, cell: &Access, spot: Spot, value: Value<'m>) -> bool {
-        let (found, value) = (self.find(cell, spot), self.b.splat(value, self.tile.shape.lanes));
-        let (Some((key, _)), Some(window)) = (found, &mut self.tile.window) else { return false };
-        window.columns.insert(key, value);
+        let value = self.b.splat(value, self.tile.shape.lanes);
+        let (Some(window), Some(vector)) = (&mut self.tile.window, spot.vector) else {
+            return false;
+        };
+        let holds = |strip: &Strip| strip.members.iter().any(|member| member.0 == *cell);
+        let Some(n) = window.strips.iter().position(holds) else { return false };
+        window.columns.insert((n, window.ahead, vector), value);
         true
     }
 }

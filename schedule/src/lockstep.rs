@@ -51,7 +51,13 @@ impl Planner<'_> {
             .filter(uses)
             .map(|piece| (piece, self.in_lanes(work, piece)))
             .collect();
-        if users.iter().all(|(piece, _)| piece.free.is_empty()) {
+        // A masked store to the stack would stall the load after it.
+        let is_masked =
+            |instances: &Cond| self.solver.simplify(instances, &context).mentions(&Var::is_lane);
+        let stalls = work.homeless.contains(&cell.array)
+            && shape.lanes > 1
+            && users.iter().any(|user| is_masked(&user.1));
+        if !stalls && users.iter().all(|(piece, _)| piece.free.is_empty()) {
             return None;
         }
         let writes = |piece: &Piece| self.cell(piece, self.accesses[piece.statement][0]) == cell;

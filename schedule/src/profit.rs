@@ -196,11 +196,13 @@ impl Planner<'_> {
         let is_innermost = (0..whole.pieces.len())
             .all(|other| !in_loop(other) || self.scop.statements[other].depth() == depth + 1);
         // Cases along the loop are clamped or wrapped subscripts in the source.
-let along = |piece: &Piece| piece.instances.filter(|member| member.uses(innermost));
-let has_cases = whole.pieces.iter().any(|other| {
-self.scop.statements[other.statement].order == self.scop.statements[id].order && along(other) != along(piece)
-});
-let vectorizes = !is_recurrence && !has_cases && is_innermost && moving().all(is_near) && extent >= 8.0;
+        let along = |piece: &Piece| piece.instances.filter(|member| member.uses(innermost));
+        let has_cases = whole.pieces.iter().any(|other| {
+            self.scop.statements[other.statement].order == self.scop.statements[id].order
+                && along(other) != along(piece)
+        });
+        let vectorizes =
+            !is_recurrence && !has_cases && is_innermost && moving().all(is_near) && extent >= 8.0;
         // The host narrows arithmetic on small integers.
         let stored = self.accesses[id]
             .iter()

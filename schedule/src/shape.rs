@@ -245,6 +245,22 @@ impl Planner<'_> {
         {
             return None;
         }
+        // Along the diagonal of a table every access is a gather, mostly a masked one.
+        let is_diagonal = |access: &Access| {
+            let lane = self.setting(main, choice).lane;
+            let along = access.subscripts.iter().filter(|s| lane.is_some_and(|lane| s.uses(lane)));
+            along.count() > 1
+                || access
+                    .subscripts
+                    .iter()
+                    .any(|s| main.solved(s).part(Var::is_iter).terms().len() > 1)
+        };
+        if scattered
+            && !self.tuning.force
+            && work.heavy().any(|piece| is_diagonal(self.accesses[piece.statement][0]))
+        {
+            return None;
+        }
         let is_smallest =
             rows <= 2 && vectors == 1 || self.tuning.rows.or(self.tuning.vectors).is_some();
         if !is_smallest

@@ -265,7 +265,9 @@ impl Planner<'_> {
             && self.stride(target, iterator) == Some(1);
         let is_long = work.extent(lane) >= 2.0 * choice.shape.width() as f64 && !self.is_cold(work);
         // The first tile is then masked, which for a transposed operand means gathers.
-(is_plain && is_long && (row.is_empty() || self.shares_rows(work, choice))
+        (is_plain
+            && is_long
+            && (row.is_empty() || self.shares_rows(work, choice))
             && main.free.len() == 1
             && self.has_masks(work)
             && !cell.mentions(&Var::is_iter))

@@ -174,6 +174,34 @@ impl Planner<'_> {
         }
     }
 
+    /// The source's own loops and order.
+    pub(crate) fn as_written(&self, work: Work) -> Planned {
+        let order = |n: usize| &self.scop.statements[work.pieces[n].statement].order;
+        let first = work.pieces[0].statement;
+        let shared = work
+            .pieces
+            .iter()
+            .map(|piece| self.shared_depth(first, piece.statement))
+            .min()
+            .unwrap_or(0);
+        let along = |depth| {
+            work.pieces.iter().map(|piece| (piece.statement, Index::iter(depth))).collect::<Axis>()
+        };
+        if let Some(axis) = (0..shared).map(along).find(|axis| work.spans(axis)) {
+            return self.open_loop(work, &axis, 1, Origin::Lower, &|work| self.as_written(work));
+        }
+        let members = Vec::from_iter(0..work.pieces.len());
+        let groups: Vec<_> = members
+            .chunk_by(|&a, &b| order(a)[shared] == order(b)[shared])
+            .map(<[_]>::to_vec)
+            .collect();
+        if groups.len() == 1 {
+            self.run(work)
+        } else {
+            self.sequence(work, &groups, &|work| self.as_written(work))
+        }
+    }
+
     /// Runs a single piece that has no free iterator.
     pub(crate) fn run(&self, work: Work) -> Planned {
         let ([piece], true) = (&work.pieces[..], work.edges.is_empty()) else {

@@ -9,6 +9,7 @@
 use super::*;
 use crate::cost::Setting;
 use crate::work::{Lanes, Piece};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// Rows that are jammed, for integers and for slower floating point.
@@ -16,9 +17,13 @@ const JAMMED_ROWS: [i64; 2] = [8, 12];
 /// Rows in vectors. The ramps at both ends, which are scalar, grow with their square.
 const VECTOR_ROWS: i64 = 16;
 
+const MAX_SKEW: i64 = 5;
+/// Arrays whose rows two vectors can walk at once, without running out of registers and streams.
+const MAX_ARRAYS: usize = 3;
+
 pub(crate) struct Wavefront {
     rows: Axis,
-    columns: Axis,
+
     /// Instances that are level on it are independent.
     front: Axis,
     pub shape: Shape,
@@ -60,11 +65,12 @@ impl Planner<'_> {
         if self.choose(&row).is_some() {
             return None;
         }
-        let columns = self.next_axis(&row)?;
+        let columns = self.next_axis(&row).or_else(|| self.fused_columns(&row))?;
         let skewed = |skew: i64| -> Axis {
             columns.iter().map(|(id, column)| (*id, &rows[id] * skew + column)).collect()
         };
-        let front = skewed(1 + (0..4).find(|&skew| self.is_forward(&planes, &skewed(skew)))?);
+        let front =
+            skewed(1 + (0..MAX_SKEW).find(|&skew| self.is_forward(&planes, &skewed(skew)))?);
 
         let is_float = self.scop.arrays[self.accesses[main.statement][0].array].element.is_float();
         let jammed = Shape {
@@ -78,7 +84,13 @@ impl Planner<'_> {
         let jammed = (is_table && members.len() == work.pieces.len()).then_some(jammed);
         let widest = planes.pieces.iter().map(|piece| self.widest(piece.statement)).max()?;
         let lanes = (self.target.vector_bytes / widest).min(VECTOR_ROWS);
-        let vectors = self.tuning.vectors.unwrap_or((VECTOR_ROWS / lanes).min(2));
+        let accesses = planes.pieces.iter().flat_map(|piece| &self.accesses[piece.statement]);
+        let tables: BTreeSet<_> = accesses
+            .filter(|a| a.subscripts.len() > 1 && !self.scop.is_temporary(a.array))
+            .map(|a| a.array)
+            .collect();
+        let most = if tables.len() > MAX_ARRAYS { 1 } else { 2 };
+        let vectors = self.tuning.vectors.unwrap_or((VECTOR_ROWS / lanes).min(most));
         let vector = Some(Shape { rows: 1, vectors, lanes }).filter(|shape| {
             lanes >= 4 && self.tuning.rows.is_none() && work.extent(&rows) >= shape.width() as f64
         });
@@ -87,7 +99,26 @@ impl Planner<'_> {
         };
         let shape =
             jammed.into_iter().chain(vector).min_by(|a, b| cycles(a).total_cmp(&cycles(b)))?;
-        Some(Wavefront { rows, columns, front, shape })
+        Some(Wavefront { rows, front, shape })
+    }
+
+    /// One axis through several loops along a row, each as little behind the earlier ones as it can be.
+    fn fused_columns(&self, row: &Work) -> Option<Axis> {
+        let mut axis = Axis::new();
+        for (n, piece) in row.pieces.iter().enumerate() {
+            let (&[(depth, _)], so_far) = (&piece.free[..], row.select(&Vec::from_iter(0..=n)))
+            else {
+                return None;
+            };
+            let with = |shift: i64| {
+                axis.clone()
+                    .into_iter()
+                    .chain([(piece.statement, Index::iter(depth) + shift)])
+                    .collect()
+            };
+            axis = (0..MAX_SKEW).map(with).find(|axis| self.is_forward(&so_far, axis))?;
+        }
+        Some(axis)
     }
 
     pub(crate) fn wavefront_setting(&self, piece: &Piece, rows: &Axis, shape: Shape) -> Setting {
@@ -102,17 +133,18 @@ impl Planner<'_> {
     /// The steps at which every lane has work run in a tile, and the ramps as the source has them.
     fn in_vectors(&self, work: Work, wave: &Wavefront, slot: &Axis) -> Planned {
         let lanes = || Lanes { shape: wave.shape, row: Axis::new(), lane: slot.clone() };
-        let scalar = |work: Work| self.row_by_row(work, wave);
+        let scalar = |work: Work| self.as_written(work);
         let Some((is_full, first, last)) = self.steady_range(&work, wave, &lanes()) else {
             return scalar(work);
         };
         let full = Work { context: work.context.and(&is_full), ..work.clone() };
-        let main = &self.scop.statements[work.main().statement].order;
+        let orders = wave.front.keys().map(|&id| &self.scop.statements[id].order);
+        let last_loop = orders.max().expect("a wavefront has statements");
         // Before the steady steps, within them, or after.
         let stage = |piece: &Piece, stage: usize| match wave.front.get(&piece.statement) {
             Some(front) => blocking::thirds(front, &first, &last).swap_remove(stage),
             None if stage
-                == 2 * usize::from(self.scop.statements[piece.statement].order > *main) =>
+                == 2 * usize::from(self.scop.statements[piece.statement].order > *last_loop) =>
             {
                 Cond::TRUE
             }
@@ -168,27 +200,12 @@ impl Planner<'_> {
             Some(Index::from(counter) - bound * sign)
         };
         let (first, last) = end(1).zip(end(-1)).filter(|_| ends.len() == 2)?;
+        // A statement between two loops may need the first steps of the earlier one.
+        let first = first + i64::from(wave.front.len() < work.pieces.len());
         Some((
             fits.filter(|member| !member.uses(counter)).and(Cond::lt(&first, &last)),
             first,
             last,
         ))
-    }
-
-    fn row_by_row(&self, work: Work, wave: &Wavefront) -> Planned {
-        self.open_loops(work, &[(&wave.rows, 1)], &|work| {
-            let groups = self.components(&work);
-            let along_row = |work: Work| match work
-                .pieces
-                .iter()
-                .all(|piece| wave.columns.contains_key(&piece.statement))
-            {
-                true => self.open_loops(work, &[(&wave.columns, 1)], &|work| self.plan(work)),
-                false => self.plan(work),
-            };
-            let is_uniform =
-                work.pieces.iter().all(|piece| wave.columns.contains_key(&piece.statement));
-            if is_uniform { along_row(work) } else { self.sequence(work, &groups, &along_row) }
-        })
     }
 }

@@ -42,8 +42,14 @@ fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<(
         let moves = |s: &Statement| s.target.mentions(&|var| var == Var::Iter(depth - 1));
         others.clone().any(moves)
             && others.clone().all(|s| {
+                let is_sum = s.target.subscripts.len() == 1
+                    && scop.exprs.loads([s.value]).contains(&&s.target);
                 moves(s)
-                    || s.target.subscripts.len() == usize::from(!scop.is_temporary(s.target.array))
+                    || if scop.is_temporary(s.target.array) {
+                        s.target.subscripts.is_empty()
+                    } else {
+                        is_sum || s.depth() <= depth
+                    }
             })
     };
     while depth > 0 && !frees(depth) {
