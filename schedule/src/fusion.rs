@@ -19,7 +19,8 @@ impl Planner<'_> {
         self.cluster(work, groups, if self.tuning.no_fusion { 2 } else { 0 })
     }
 
-    /// At level zero any tie joins groups. At a higher one only temporaries of that many dimensions do.
+    /// At level zero any tie joins groups. At a higher one only temporaries of that many dimensions
+    /// do, and at level one a matrix that one loop streams.
     fn cluster(&self, work: Work, groups: Vec<Vec<usize>>, level: usize) -> Planned {
         let mut clusters: Vec<Vec<usize>> = Vec::new();
         for group in groups {
@@ -33,10 +34,10 @@ impl Planner<'_> {
                 };
                 let heavy = clusters.iter().rposition(|cluster| volume(cluster) >= volume(&group));
                 let mut candidates =
-                    clusters.len().checked_sub(1).into_iter().chain(heavy).filter(|_| level == 0);
+                    clusters.len().checked_sub(1).into_iter().chain(heavy).filter(|_| level <= 1);
                 candidates.rfind(|&n| {
                     let tied = clusters[n].iter().any(|&a| {
-                        group.iter().any(|&b| self.ties(&work.pieces[a], &work.pieces[b]))
+                        group.iter().any(|&b| self.ties(&work.pieces[a], &work.pieces[b], level))
                     });
                     tied && self.has_common_axis(
                         &work.select(&[clusters[n..].concat(), group.clone()].concat()),
@@ -73,18 +74,16 @@ impl Planner<'_> {
         ranks.collect()
     }
 
-    fn ties(&self, a: &Piece, b: &Piece) -> bool {
+    fn ties(&self, a: &Piece, b: &Piece, level: usize) -> bool {
         let shared = self.shared_depth(a.statement, b.statement);
         let same_loop = a.iterators.len() == shared
             && b.iterators.len() == shared
             && a.instances == b.instances;
         let (ours, theirs) = (self.accesses[a.statement][0], self.accesses[b.statement][0]);
         let same_cells = a.statement != b.statement && ours == theirs && a.volume != b.volume;
-        same_loop
-            || same_cells
-            || self.streamed(a).any(|array| self.streams_with(b, array))
-            || self.streamed(b).any(|array| self.streams_with(a, array))
-    }
+let same_data = self.streamed(a).any(|array| self.streams_with(b, array)) || self.streamed(b).any(|array| self.streams_with(a, array));
+match level { 0 => same_loop || same_cells || same_data, _ => same_loop && same_data }
+}
 
     fn streams_with(&self, piece: &Piece, array: ArrayId) -> bool {
         self.streamed(piece).next().is_some()
