@@ -81,9 +81,13 @@ impl Planner<'_> {
             && a.instances == b.instances;
         let (ours, theirs) = (self.accesses[a.statement][0], self.accesses[b.statement][0]);
         let same_cells = a.statement != b.statement && ours == theirs && a.volume != b.volume;
-let same_data = self.streamed(a).any(|array| self.streams_with(b, array)) || self.streamed(b).any(|array| self.streams_with(a, array));
-match level { 0 => same_loop || same_cells || same_data, _ => same_loop && same_data }
-}
+        let same_data = self.streamed(a).any(|array| self.streams_with(b, array))
+            || self.streamed(b).any(|array| self.streams_with(a, array));
+        match level {
+            0 => same_loop || same_cells || same_data,
+            _ => same_loop && same_data,
+        }
+    }
 
     fn streams_with(&self, piece: &Piece, array: ArrayId) -> bool {
         self.streamed(piece).next().is_some()

@@ -4,7 +4,7 @@ use super::*;
 use crate::axes::single_iterator;
 use crate::cost::Setting;
 use crate::skewing::JAMMED_ROWS;
-use crate::work::Piece;
+use crate::work::{Piece, TYPICAL};
 
 /// The most operations in one step of a tile. Beyond it, more unrolling only costs compile time.
 const MAX_STEP: f64 = 110.0;
@@ -296,12 +296,19 @@ impl Planner<'_> {
             0.0
         };
         let sharing = if self.shares_rows(work, choice) { SHARED_LOADS } else { 1.0 };
+        // What is left over of a wide tile runs a vector at a time, with few sums in flight.
+        let edges = if rows > 1 && choice.panels.is_empty() {
+            1.0 + ((vectors - 1) * lanes) as f64 / TYPICAL
+        } else {
+            1.0
+        };
         let packing = main.volume
             * (copies(&choice.panels, &choice.row, setting.lane)
                 + copies(&choice.slivers, &choice.lane, setting.row)
                 + kept);
         Some((
-            (cycles + main.volume * busy.max(latency + 0.1 * busy)) * sharing / per_step + packing,
+            (cycles + main.volume * busy.max(latency + 0.1 * busy)) * sharing * edges / per_step
+                + packing,
             choice.lane.is_some() && !scattered,
         ))
     }

@@ -120,6 +120,15 @@ impl<'m> Walker<'_, '_, 'm> {
                 self.load(&pointer, ty, value)?
             }
             Kind::Store { value: stored, pointer } => {
+                // Rust swaps pointers as plain words.
+                let stored = match self.source.analyses.kind(stored) {
+                    Kind::Apply(Operator::PtrToInt, _, source)
+                        if stored.ty().scalar() == Some(Scalar::INDEX) =>
+                    {
+                        source[0]
+                    }
+                    _ => stored,
+                };
                 let (stored, pointer) = (self.symbol(stored)?, self.symbol(pointer)?);
                 return self.store(&pointer, stored, value);
             }
