@@ -74,6 +74,21 @@ impl<'a, 'm> Emitter<'a, 'm> {
         Some(memory)
     }
 
+    /// Makes a place for each allocation that the guard may come to make.
+    pub(crate) fn expect_allocations(&mut self) {
+        let scop = self.scop;
+        for param in (0..scop.params.len()).filter(|&param| scop.is_allocation(param)) {
+            let slot = self.variable(self.b.module.constant(0, Scalar::Pointer));
+            self.guard.allocations.insert(scop.params[param].value, slot);
+        }
+    }
+
+    pub(crate) fn free_allocations(&self) {
+        for &slot in self.guard.allocations.values() {
+            self.b.call_named("free", &[self.load(Scalar::Pointer, slot)], None);
+        }
+    }
+
     /// Takes the original nest if there is no memory.
     pub(crate) fn malloc(&mut self, bytes: Value<'m>) -> Value<'m> {
         self.guard.allocates = true;

@@ -2,6 +2,7 @@
 
 use super::*;
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 pub(crate) struct State<'m> {
     /// Where the original nest takes over.
@@ -12,11 +13,20 @@ pub(crate) struct State<'m> {
     /// While a check is computed: whether any of its arithmetic overflowed.
     overflow: Option<Value<'m>>,
     pub allocates: bool,
+    /// Where each of the nest's own allocations is remembered, until it is freed.
+    pub allocations: BTreeMap<ExprId, Value<'m>>,
 }
 
 impl<'m> State<'m> {
     pub fn new(refuse: Block<'m>, counters: Option<Value<'m>>) -> Self {
-        State { refuse, counters, checked: 0, overflow: None, allocates: false }
+        State {
+            refuse,
+            counters,
+            checked: 0,
+            overflow: None,
+            allocates: false,
+            allocations: BTreeMap::new(),
+        }
     }
 }
 
@@ -202,6 +212,11 @@ impl<'m> Emitter<'_, 'm> {
                 &args[..args.len() - usize::from(operator.has_effects())],
                 *ty,
             ),
+            Op::Allocation(_) => {
+                let memory = self.malloc(args[0]);
+                self.b.store(memory, self.guard.allocations[&id]);
+                memory
+            }
             Op::Load(_) => unreachable!("only statements load cells"),
         };
         self.invariants.insert(id, value);

@@ -93,6 +93,7 @@ pub fn generate<'m>(job: Job<'_, 'm>, inputs: &[Value<'m>]) -> Generated<'m> {
     emitter.results = Some(function.argument(inputs.len()));
     emitter.scopes = module.disjoint_scopes(&function.name(), job.scop.arrays.len() + 1);
     emitter.guard = guard::State::new(refuse, counters);
+    emitter.expect_allocations();
     emitter.check_assumptions(job.scop.assumptions.len());
     emitter.prepare_invariants();
     let scratch = emitter.allocate();
@@ -101,9 +102,11 @@ pub fn generate<'m>(job: Job<'_, 'm>, inputs: &[Value<'m>]) -> Generated<'m> {
     if let Some(scratch) = scratch {
         emitter.b.call_named("free", &[scratch], None);
     }
-    emitter.b.ret(Some(module.constant(1, Scalar::BOOL)));
-    emitter.b.move_to(refuse);
-    emitter.b.ret(Some(module.constant(0, Scalar::BOOL)));
+    for (block, done) in [(emitter.b.block(), true), (refuse, false)] {
+        emitter.b.move_to(block);
+        emitter.free_allocations();
+        emitter.b.ret(Some(emitter.truth(done)));
+    }
     let has_effects =
         counters.is_some() || emitter.guard.allocates || !emitter.functions.is_empty();
     Generated { functions: [vec![function], emitter.functions].concat(), counters, has_effects }

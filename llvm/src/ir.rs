@@ -135,6 +135,11 @@ impl<'m> Value<'m> {
         unsafe { LLVMIsConstant(self.0) != 0 }
     }
 
+    pub fn is_stack_slot(self) -> bool {
+        // SAFETY: see the module comment.
+        unsafe { !LLVMIsAAllocaInst(self.0).is_null() }
+    }
+
     pub fn is_phi(self) -> bool {
         // SAFETY: see the module comment.
         unsafe { !LLVMIsAPHINode(self.0).is_null() }

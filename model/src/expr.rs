@@ -33,6 +33,9 @@ pub enum Op {
     /// Reads memory that the nest does not change, through the pointer in its first argument.
     /// With a second argument, it does so only where that is true.
     Peek,
+    /// Memory of as many bytes as its argument says, freed when the nest ends. The number tells
+    /// two of one size apart. It is only ever the value of a parameter.
+    Allocation(usize),
     /// A polynomial, truncated to the type.
     Index(Index),
     Test(Cond),

@@ -1,6 +1,6 @@
 //! A loop nest as statements over integer domains, and what must hold for that to be true.
 
-use crate::{Cond, ExprId, Exprs, Index, Scalar, Var};
+use crate::{Cond, ExprId, Exprs, Index, Op, Scalar, Var};
 use serde::{Deserialize, Serialize};
 
 pub type ArrayId = usize;
@@ -131,6 +131,10 @@ impl Scop {
 
     pub fn is_temporary(&self, array: ArrayId) -> bool {
         self.arrays[array].base == Base::Temporary
+    }
+
+    pub fn is_allocation(&self, param: usize) -> bool {
+        matches!(self.exprs[self.params[param].value].op, Op::Allocation(_))
     }
 
     pub fn is_written(&self, array: ArrayId) -> bool {

@@ -134,7 +134,10 @@ impl<'m> Optimizer<'_, 'm> {
             Check::Disjoint(regions) => regions.iter().any(|region| region.rows.is_some()),
             _ => false,
         };
-        if !self.target.heap && lifted.scop.assumptions.iter().any(|a| lists_rows(&a.check)) {
+        let scop = &lifted.scop;
+        let allocates = (0..scop.params.len()).any(|param| scop.is_allocation(param));
+        if !self.target.heap && (allocates || scop.assumptions.iter().any(|a| lists_rows(&a.check)))
+        {
             return Err(polynest_schedule::Refusal::NoHeap.into());
         }
         Ok(lifted)

@@ -164,6 +164,10 @@ impl Planner<'_> {
             for (n, axis) in by_need.into_iter().rev().enumerate() {
                 let most = TEMPORARY_TILE.get(n + usize::from(!has_columns));
                 let size = most.map_or(1.0, |most| most.min(cells).max(1.0));
+                // Sums stay in registers only along a stretch of the loop that they reduce.
+                let is_reduced = single_iterator(&axis[&main.statement])
+                    .is_some_and(|var| self.reduces(main, var));
+                let size = if is_reduced { size.max(TEMPORARY_TILE[0]) } else { size };
                 cells /= size.min(work.extent(axis));
                 loops.insert(0, (axis, size as i64));
             }

@@ -1,5 +1,6 @@
 //! From a trace to a `Scop`.
 
+mod allocations;
 mod arrays;
 mod density;
 mod diagonals;
@@ -57,6 +58,7 @@ pub fn build<'a, 'm>(
     builder.place_scalars();
     builder.make_statements()?;
     builder.assume_layout()?;
+    builder.check_allocations()?;
     let Builder { trace, invariants: Invariants { mut scop, inputs, .. }, context, .. } = builder;
     scop.context = context;
     density::assume_dense(&mut scop, solver)?;

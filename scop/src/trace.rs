@@ -105,6 +105,9 @@ pub enum Event {
     Hoist(Place, usize),
     /// The bytes `start..end` from a pointer are read, and must not be written.
     Frozen(Place, ExprId, Index, Index),
+    /// The source makes, or gives back, the memory that a parameter points to.
+    Allocate(Place, ExprId),
+    Free(Place, ExprId),
     /// A call that may set `errno`, to the same value as all others.
     Call(TermId),
     /// A parameter stands for a field of a table that must be the same in each row read.

@@ -4,6 +4,8 @@
 //! view as a polynomial. A view may rest on conditions, such as that nothing wraps. They become
 //! part of the guard only if the view is used for an address or a branch.
 
+mod allocations;
+mod assignments;
 mod branches;
 mod calls;
 mod copies;
@@ -79,6 +81,8 @@ struct Facts<'m> {
     never_repeats: FxHashSet<LoopId>,
     /// What the calls may leave in `errno`.
     errors: FxHashSet<Errno>,
+    /// A number for each call that allocates.
+    allocations: FxHashMap<Value<'m>, usize>,
 }
 
 enum Stop<'m> {

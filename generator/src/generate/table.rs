@@ -9,6 +9,9 @@ impl Builder {
         if self.chance(0.15) {
             return self.by_diagonals();
         }
+        if self.chance(0.15) {
+            return self.rolling_rows();
+        }
         let (axes, reach) = (self.axes(2), self.pick(&[1, 1, 2]));
         // One row may stand for the whole table.
         let stored = if self.chance(0.15) { &axes[1..] } else { &axes[..] };
@@ -73,6 +76,29 @@ impl Builder {
         }
         let reducer = if self.rng.bool() { self.reducer() } else { self.pick(&[Min, Max]) };
         self.assign(total, reducer.of([total.read(), value]))
+    }
+
+    /// A table of which two rows are kept. They trade places, or one is copied to the other.
+    fn rolling_rows(&mut self) -> Vec<Statement> {
+        let axes = self.axes(2);
+        let (row, column) = (&axes[0], &axes[1..]);
+        let new = self.new_array(column);
+        let (old, j) = (self.twin(new), column[0].index());
+        let cells = [(new, -1), (old, 0), (old, self.pick(&[-1, -1, 1]))];
+        let mut operands =
+            cells.map(|(array, by)| Place::element(array, [&j + by]).read()).to_vec();
+        operands.extend([&axes[..1], column].map(|axis| at(self.new_array(axis), axis).read()));
+        let value = Multiply.of([Expression::Constant(3), self.mix(operands)]);
+        let edge = self.assign(&Place::element(new, [0.into()]), Expression::Index(row.index()));
+        let fill = vec![self.assign(&at(new, column), value)];
+        let mut body = vec![edge, self.over(&column[0], 1, &column[0].extent, fill)];
+        let copy = vec![self.assign(&at(old, column), at(new, column).read())];
+        body.extend(if self.rng.bool() {
+            vec![Statement::Swap(new, old)]
+        } else {
+            self.nest(&[], column, copy)
+        });
+        vec![self.over(row, 0, &row.extent, body)]
     }
 
     /// An interval table, filled by the length of the interval.

@@ -143,6 +143,18 @@ impl<'m> Analyses<'m> {
         }
     }
 
+    /// The base and the bytes of a pointer that lies a constant distance from another.
+    pub fn constant_offset(&self, pointer: Value<'m>) -> Option<(Value<'m>, i64)> {
+        let Kind::Offset(base, terms, bytes) = self.kind(pointer) else { return None };
+        let bytes = terms.iter().try_fold(bytes, |sum, &(index, size)| match self.kind(index) {
+            Kind::Constant(bits) if index.ty().scalar() == Some(Scalar::INDEX) => {
+                Some(sum.wrapping_add(size.wrapping_mul(bits as i64)))
+            }
+            _ => None,
+        });
+        Some((base, bytes?))
+    }
+
     fn constant(&self, value: Value<'m>) -> Kind<'m> {
         let (raw, Some(ty)) = (value.0, value.ty().scalar()) else { return Kind::Opaque };
         // SAFETY: see the parent module.
@@ -202,7 +214,7 @@ impl<'m> Analyses<'m> {
             let forbidden =
                 LLVMGetCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, forbidden);
             let callee = LLVMIsAFunction(LLVMGetCalledValue(call.0));
-            let builtin = LLVMGetInstructionOpcode(call.0) == LLVMCall && forbidden.is_null();
+            let builtin = forbidden.is_null();
             (
                 callee,
                 polynest_call_is_pure(call.0),

@@ -91,6 +91,7 @@ impl Values<'_> {
             Op::Input(input) => primary(format!("input{input}")),
             Op::Param(param) => primary(self.printer.var(Var::Param(*param))),
             Op::Peek => prefix("*", self.text(args[0])),
+            Op::Allocation(_) => primary(format!("malloc({})", self.text(args[0]).0)),
             Op::Index(index) => {
                 let index = index.substitute(at);
                 let binding = lone_atom(&index).map_or(Binding::Sum, |_| Binding::Primary);

@@ -157,17 +157,9 @@ impl<'m> Builder<'_, '_, 'm> {
         let (exprs, kind) = (&self.invariants.scop.exprs, |value| self.source.analyses.kind(value));
         let value = self.invariants.scop.params[param].value;
         let offset = match self.invariants.input_value(value).map(kind) {
-            Some(Kind::Load(pointer)) => match kind(pointer) {
-                Kind::Offset(_, terms, bytes) => {
-                    terms.iter().try_fold(bytes, |sum, &(index, size)| match kind(index) {
-                        Kind::Constant(index) => {
-                            Some(sum.wrapping_add(size.wrapping_mul(index as i64)))
-                        }
-                        _ => None,
-                    })
-                }
-                _ => None,
-            },
+            Some(Kind::Load(pointer)) => {
+                self.source.analyses.constant_offset(pointer).map(|found| found.1)
+            }
             _ if exprs[value].op == Op::Peek => match exprs[exprs[value].args[0]].args[..] {
                 [_, bytes] if let Op::Constant(bytes) = exprs[bytes].op => Some(bytes as i64),
                 _ => None,
@@ -191,7 +183,8 @@ impl<'m> Builder<'_, '_, 'm> {
         let is_size = |var| {
             let bounds =
                 cells.iter().flat_map(|&cell| self.trace.loops_around(self.place(cell).scope));
-            bounds.map(|inner| &inner.last).chain(&strides).any(|index| index.uses(var))
+            let ends = bounds.filter(|inner| !inner.first.uses(var)).map(|inner| &inner.last);
+            ends.chain(&strides).any(|index| index.uses(var))
         };
         let (mut start, mut all) = (None, Vec::new());
         for (&cell, offset) in cells.iter().zip(&offsets) {

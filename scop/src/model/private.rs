@@ -48,7 +48,10 @@ fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<(
                     || if scop.is_temporary(s.target.array) {
                         s.target.subscripts.is_empty()
                     } else {
-                        is_sum || s.depth() <= depth
+                        is_sum
+                            || s.depth() <= depth
+                            || s.target.subscripts.len() == 1
+                                && is_scratch(scop, s.target.array, depth, solver)
                     }
             })
     };
@@ -59,18 +62,10 @@ fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<(
     if depth == 0 || !uses.iter().any(|(_, access)| access.mentions(&is_inner)) {
         return None;
     }
-    let writers: Vec<_> =
-        scop.statements.iter().filter(|statement| statement.target.array == array).collect();
-    let mut reads = (0..scop.statements.len())
-        .flat_map(|id| scop.reads(id).into_iter().map(move |access| (id, access)));
-    if writers.iter().any(|writer| writer.when.is_some())
-        || !reads.all(|(id, read)| {
-            read.array != array
-                || is_written_before(scop, &scop.statements[id], read, &writers, depth, solver)
-        })
-    {
+    if !is_scratch(scop, array, depth, solver) {
         return None;
     }
+    let writers = writers_of(scop, array);
     let footprints = last_footprints(scop, &writers, depth, solver)?;
 
     let (temporary, prefix) = (scop.arrays.len(), prefix[..depth].to_vec());
@@ -108,6 +103,22 @@ fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<(
         });
     }
     Some(())
+}
+
+fn writers_of(scop: &Scop, array: ArrayId) -> Vec<&Statement> {
+    scop.statements.iter().filter(|statement| statement.target.array == array).collect()
+}
+
+/// Whether no value in an array passes from one iteration of the outer loops to another.
+fn is_scratch(scop: &Scop, array: ArrayId, depth: usize, solver: &Solver) -> bool {
+    let writers = writers_of(scop, array);
+    let mut reads = (0..scop.statements.len())
+        .flat_map(|id| scop.reads(id).into_iter().map(move |access| (id, access)));
+    writers.iter().all(|writer| writer.when.is_none())
+        && reads.all(|(id, read)| {
+            read.array != array
+                || is_written_before(scop, &scop.statements[id], read, &writers, depth, solver)
+        })
 }
 
 /// Whether each cell that a statement reads was written earlier in the same outer iteration.
@@ -185,11 +196,7 @@ fn last_footprints(
     Some(
         pieces
             .iter()
-            .map(|piece| {
-                solver
-                    .simplify(&last.and(piece), &scop.context)
-                    .and(last.filter(|m| matches!(m, Cond::Zero(_))))
-            })
+            .map(|piece| solver.simplify(&last.and(piece), &scop.context).and(&last))
             .collect(),
     )
 }

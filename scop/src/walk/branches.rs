@@ -107,6 +107,12 @@ impl<'m> Walker<'_, '_, 'm> {
                 }
                 (tests, default)
             }
+            Kind::Call { name, arguments, builtin: true, .. }
+                if allocations::is_allocator(&name) =>
+            {
+                self.allocator(branch, &name, &arguments)?;
+                (Vec::new(), from.successors()[0])
+            }
             Kind::Call { name, .. } => return Err(Reason::Call(name).at(branch).into()),
             _ => return Err(Reason::ControlFlow.at(branch).into()),
         };

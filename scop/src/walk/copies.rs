@@ -8,18 +8,17 @@ impl<'m> Walker<'_, '_, 'm> {
     pub(super) fn block_write(
         &mut self,
         at: Value<'m>,
-        to: Value<'m>,
-        from: Result<Value<'m>, Value<'m>>,
-        length: Value<'m>,
+        to: &Symbol,
+        from: Result<&Symbol, &Symbol>,
+        length: &Symbol,
     ) -> Walk<'m, ()> {
-        let (to, length) = (self.symbol(to)?, self.symbol(length)?);
-        let source = self.symbol(from.unwrap_or_else(|byte| byte))?;
+        let source = from.unwrap_or_else(|byte| byte);
         let mut owed = length.owed.clone();
         let bits = self.trace.terms[length.term].ty.bits();
         let bytes = length.view.as_ref().and_then(|view| integers::signed(view, bits, &mut owed));
         let bytes = bytes.ok_or(Reason::BlockSize.at(at))?;
         let widest = gcd(gcd(bytes.content(), bytes.constant()), 8);
-        let known = [&to, &source].into_iter().find_map(|pointer| match &pointer.view {
+        let known = [to, source].into_iter().find_map(|pointer| match &pointer.view {
             Some(View::Pointer(root, _)) => self.facts.elements.get(&table_of(root)).copied(),
             _ => None,
         });
@@ -57,13 +56,13 @@ impl<'m> Walker<'_, '_, 'm> {
         // The guessed type must not pass for the array's own.
         let elements = self.facts.elements.clone();
         let value = match (from, &source.view) {
-            (Ok(_), _) => self.load(&advance(&source), ty, at)?,
+            (Ok(_), _) => self.load(&advance(source), ty, at)?,
             (_, Some(View::Int { index, .. })) if index.as_constant().is_some() => {
                 self.constant(u64::from_ne_bytes([index.constant() as u8; 8]), ty)
             }
             _ => return Err(Reason::BlockSize.at(at).into()),
         };
-        self.store(&advance(&to), value, at)?;
+        self.store(&advance(to), value, at)?;
         if known.is_none() {
             self.facts.elements = elements;
         }
@@ -72,7 +71,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Enters a loop that the IR does not spell out, and returns its counter.
-    fn implicit_loop(&mut self, first: Index, count: Index) -> Index {
+    pub(super) fn implicit_loop(&mut self, first: Index, count: Index) -> Index {
         let (entry, last) = (self.tick(), &first + count - 1);
         let counter = Index::iter(self.trace.depth(entry));
         self.trace.loops.push(crate::trace::Loop {

@@ -48,13 +48,8 @@ impl<'m> Walker<'_, '_, 'm> {
             Cond::NonNegative(index)
                 if index.slope(counter).is_none() && index.piecewise_atom().is_some() =>
             {
-                // An unsigned comparison has a case for huge values, which here count as negative.
-                let sizes = (0..self.invariants.scop.params.len())
-                    .map(Var::Param)
-                    .filter(|&var| index.uses(var));
-                let usual =
-                    Cond::all(sizes.map(|size| Cond::le(0, size))).and(Cond::le(first, counter));
-                if self.solver.all_empty(&[condition, &usual]) {
+                // An inclusive range also tests whether its counter has gone past the end.
+                if !neutral && self.solver.all_empty(&[condition, &frame.in_range]) {
                     self.demand(condition.negated(), REACHED);
                     return Some(Cond::FALSE);
                 }

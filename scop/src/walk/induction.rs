@@ -16,6 +16,8 @@ pub(super) enum Guess {
         start: Index,
         bound: Index,
         unsigned: bool,
+        /// Whether the loop ends as it gets there, and has no flag to go on by.
+        is_last: bool,
     },
     /// The phi only delays a value that has this formula.
     Formula(View),
@@ -65,7 +67,9 @@ impl<'m> Walker<'_, '_, 'm> {
             (Atom::Select(_), (_, a, b)) if (a - b).as_constant().is_some() => Some(a.greatest(b)),
             _ => None,
         });
-        Some(Guess::UpTo { start, bound: bound.clone(), unsigned })
+        let is_last =
+            phi.block()?.phis().iter().all(|other| other.ty().scalar() != Some(Scalar::BOOL));
+        Some(Guess::UpTo { start, bound: bound.clone(), unsigned, is_last })
     }
 
     /// The constant in `phi + constant` if that comes back to the phi, and whether it cannot overflow.
@@ -97,6 +101,9 @@ impl<'m> Walker<'_, '_, 'm> {
         let elapsed = self.elapsed() + ahead;
         Some(match (carried.how.as_ref().err()?, carried.first.view.clone()?) {
             (Guess::Formula(formula), _) => formula.map(&|index| index.replace(ELAPSED, &elapsed)),
+            (Guess::UpTo { start, is_last: true, .. }, _) if ahead == 0 => {
+                View::Int { index: start + elapsed, exact: false }
+            }
             (Guess::UpTo { start, bound, .. }, _) => {
                 View::Int { index: (start + elapsed).least(bound), exact: false }
             }
@@ -112,6 +119,16 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             (_, view) => view,
         })
+    }
+
+    /// What each iteration must satisfy for its predicted view to be right.
+    pub(super) fn stays_right(&self, carried: &Carried<'m>) -> Cond {
+        match &carried.how {
+            Err(Guess::UpTo { start, bound, is_last: true, .. }) => {
+                Cond::within(&(start + self.elapsed()), 0, bound)
+            }
+            _ => Cond::TRUE,
+        }
     }
 
     /// When two views of a value of this width are the same. `None` if they cannot be compared.
@@ -179,7 +196,7 @@ impl<'m> Walker<'_, '_, 'm> {
     /// What the first value must satisfy for a guess to describe the first iteration.
     pub(super) fn starts_right(&self, guess: &Guess, first: &Symbol) -> Cond {
         let start = match (guess, &first.view) {
-            (Guess::UpTo { start, bound, unsigned }, Some(View::Int { index, .. })) => {
+            (Guess::UpTo { start, bound, unsigned, .. }, Some(View::Int { index, .. })) => {
                 let signs = Cond::from(!unsigned).or(Cond::le(0, start).and(Cond::le(0, bound)));
                 Some(Cond::equal(start.least(bound), index).and(signs))
             }

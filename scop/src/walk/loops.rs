@@ -19,6 +19,8 @@ pub(super) struct Frame<'m> {
     pub copy: i64,
     /// Whether the iteration has left the loop so far.
     pub exit: Cond,
+    /// The range that the counter of an inclusive loop is taken to stay in.
+    pub in_range: Cond,
     /// An exit that is not understood, which is no fault while guesses may still be wrong.
     pub bad_exit: Option<Value<'m>>,
 }
@@ -86,6 +88,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 copies,
                 copy: 0,
                 exit: Cond::FALSE,
+                in_range: Cond::TRUE,
                 bad_exit: None,
             });
             let exits = self.iteration(&mut phis, header)?;
@@ -138,8 +141,12 @@ impl<'m> Walker<'_, '_, 'm> {
                 block.instructions().iter().for_each(|value| drop(self.symbols.remove(value)));
             }
             self.enter(&predicate)?;
+            let in_range = Cond::all(phis.iter().map(|carried| self.stays_right(carried)));
+            self.demand(in_range.clone(), NO_WRAP);
+            self.frames.last_mut().expect("a loop is open").in_range = in_range;
             for carried in phis.iter_mut() {
                 let ty = self.scalar(carried.phi)?;
+
                 carried.current = match (&carried.how, carried.next.take()) {
                     (Ok(root), _) => {
                         Symbol::plain(self.read(root.clone(), Index::default(), ty, None))
@@ -243,7 +250,9 @@ impl<'m> Walker<'_, '_, 'm> {
                 .and(self.trace.path(self.place));
         // The guard makes sure of how a saturating counter starts.
         let starts = phis.iter().filter_map(|carried| match &carried.how {
-            Err(guess @ Guess::UpTo { .. }) => Some(self.starts_right(guess, &carried.first)),
+            Err(guess @ Guess::UpTo { .. }) => {
+                Some(self.starts_right(guess, &carried.first).and(self.stays_right(carried)))
+            }
             _ => None,
         });
         let staying = staying.and(Cond::all(starts));

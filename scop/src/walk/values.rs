@@ -119,6 +119,12 @@ impl<'m> Walker<'_, '_, 'm> {
                 let (pointer, ty) = (self.symbol(pointer)?, self.scalar(value)?);
                 self.load(&pointer, ty, value)?
             }
+            Kind::Store { pointer, .. } if self.passed_slot(pointer).is_some() => return Ok(()),
+            Kind::Call { name, arguments, .. }
+                if let (assignments::ASSIGN, &[to, from, _, _]) = (&name[..], &arguments[..]) =>
+            {
+                return self.assignment(value, to, from);
+            }
             Kind::Store { value: stored, pointer } => {
                 // Rust swaps pointers as plain words.
                 let stored = match self.source.analyses.kind(stored) {
@@ -133,16 +139,23 @@ impl<'m> Walker<'_, '_, 'm> {
                 return self.store(&pointer, stored, value);
             }
             Kind::Fill { pointer, byte, length } => {
-                return self.block_write(value, pointer, Err(byte), length);
+                let args = self.symbols_of(&[pointer, byte, length])?;
+                return self.block_write(value, &args[0], Err(&args[1]), &args[2]);
             }
             Kind::Copy { to, from, length } => {
-                return self.block_write(value, to, Ok(from), length);
+                let args = self.symbols_of(&[to, from, length])?;
+                return self.block_write(value, &args[0], Ok(&args[1]), &args[2]);
             }
             Kind::Lifetime(slot) => {
                 self.trace.slots.push(slot);
                 return Ok(());
             }
             Kind::Hint | Kind::Phi | Kind::Insert(..) => return Ok(()),
+            Kind::Call { name, arguments, builtin: true, .. }
+                if allocations::is_allocator(&name) =>
+            {
+                return self.allocator(value, &name, &arguments);
+            }
             Kind::Call { .. } if self.complex_product(value).is_some() => return Ok(()),
             Kind::Extract(call, part) if let Some(arguments) = self.complex_product(call) => {
                 let (ty, args) = (self.scalar(value)?, self.symbols_of(&arguments)?);
@@ -181,6 +194,9 @@ impl<'m> Walker<'_, '_, 'm> {
         ty: Scalar,
         exact: bool,
     ) -> Symbol {
+        if let Some(outcome) = self.null_test(&operator, args) {
+            return self.constant(outcome.into(), ty);
+        }
         let seen = self.view(&operator, args, ty, exact);
         let either = (operator == Operator::Select && ty == Scalar::Pointer).then(|| either(args));
         let fixed: Option<Vec<_>> = args.iter().map(|arg| self.fixed(arg.term)).collect();

@@ -3,7 +3,6 @@
 //@ options: force
 //@ fast: complex_sums particles stepping_class fixed_arrays owned strided blocked periodic
 //@ fast: after_throwing_call copy_assigned local_scratch transformed
-//@ remark: it allocates or frees memory
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -1,6 +1,6 @@
 /* Tables and in-place sweeps, with one row in each lane. */
 //@ march: native x86-64-v3
-//@ fast: nine_point backwards two_fields distance subsequence one_row best_score by_diagonals
+//@ fast: nine_point backwards two_fields distance subsequence one_row two_rows best_score by_diagonals
 //@ remark: in vectors
 #include "grid.h"
 
@@ -54,6 +54,16 @@ KERNEL void one_row(ARRAYS) {
   }
 }
 
+KERNEL void two_rows(ARRAYS) {
+  double *old = a[0], *new = b[0];
+  EACH(i, 1, n) {
+    new[0] = i;
+    EACH(j, 1, n) new[j] = 0.3 * (old[j - 1] + old[j] + new[j - 1]) + c[0][i] * c[0][j];
+    double *spare = old;
+    old = new, new = spare;
+  }
+}
+
 KERNEL void best_score(ARRAYS) {
   INTS;
   int best = 0;
@@ -77,5 +87,5 @@ KERNEL void by_diagonals(ARRAYS) {
 
 int main(void) {
   RUN(nine_point), RUN(backwards), RUN(two_fields), RUN(distance), RUN(subsequence), RUN(one_row);
-  RUN(best_score), RUN(by_diagonals);
+  RUN(two_rows), RUN(best_score), RUN(by_diagonals);
 }

@@ -1,0 +1,93 @@
+//! Scratch arrays that each iteration allocates and frees. One allocation serves them all.
+
+use super::*;
+use polynest_model::Predicate::{Eq, Ne};
+
+/// What a call of the allocator of C, C++ or Rust does.
+enum Request {
+    /// The positions of the arguments whose product is the size, and whether the memory is cleared.
+    Allocate(&'static [usize], bool),
+    Free,
+    Nothing,
+}
+
+fn request(symbol: &str) -> Option<Request> {
+    Some(match symbol {
+        "malloc" | "_Znwm" | "_Znam" => Request::Allocate(&[0], false),
+        "calloc" => Request::Allocate(&[0, 1], true),
+        "free" | "_ZdlPv" | "_ZdlPvm" | "_ZdaPv" | "_ZdaPvm" => Request::Free,
+        _ if symbol.ends_with("__rust_alloc") => Request::Allocate(&[0], false),
+        _ if symbol.ends_with("__rust_alloc_zeroed") => Request::Allocate(&[0], true),
+        _ if symbol.ends_with("__rust_dealloc") => Request::Free,
+        _ if symbol.contains("__rust_no_alloc_shim") => Request::Nothing,
+        _ => return None,
+    })
+}
+
+pub(super) fn is_allocator(symbol: &str) -> bool {
+    request(symbol).is_some()
+}
+
+impl<'m> Walker<'_, '_, 'm> {
+    /// Executes a call of the allocator.
+    pub(super) fn allocator(
+        &mut self,
+        call: Value<'m>,
+        name: &str,
+        arguments: &[Value<'m>],
+    ) -> Walk<'m, ()> {
+        let decline = || Stop::from(Reason::Call(name.into()).at(call));
+        let args = self.symbols_of(arguments)?;
+        match request(name).filter(|_| self.trace.data(self.place).is_none()).ok_or_else(decline)? {
+            Request::Nothing => {}
+            Request::Free => match args.first().and_then(|pointer| pointer.view.as_ref()) {
+                Some(View::Pointer(Root::Fixed(pointer), offset))
+                    if offset.is_zero() && self.is_allocation(*pointer) =>
+                {
+                    self.commit(&args[0]);
+                    self.trace.events.push(Event::Free(self.place, *pointer));
+                }
+                _ => return Err(decline()),
+            },
+            Request::Allocate(factors, clears) => {
+                let factors =
+                    factors.iter().map(|&n| args.get(n).cloned()).collect::<Option<Vec<_>>>();
+                let product = |a, b| self.apply(Operator::Mul, 0, &[a, b], Scalar::INDEX, false);
+                let size =
+                    factors.ok_or_else(decline)?.into_iter().reduce(product).ok_or_else(decline)?;
+                let bytes = self.fixed(size.term).ok_or_else(decline)?;
+                let sites = self.facts.allocations.len();
+                let site = *self.facts.allocations.entry(call).or_insert(sites);
+                let memory = self.invariants.scop.exprs.add(
+                    Op::Allocation(site),
+                    vec![bytes],
+                    Scalar::Pointer,
+                );
+                let memory = self.hoist(memory);
+                self.trace.events.push(Event::Allocate(self.place, memory));
+                let memory = self.invariant(memory);
+                if clears {
+                    let zero = self.constant(0, Scalar::Int(8));
+                    self.block_write(call, &memory, Err(&zero), &size)?;
+                }
+                self.symbols.insert(call, memory);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_allocation(&self, pointer: ExprId) -> bool {
+        let scop = &self.invariants.scop;
+        matches!(scop.exprs[pointer].op, Op::Param(param) if scop.is_allocation(param))
+    }
+
+    /// The outcome of testing an allocation for failure, which the guard rules out.
+    pub(super) fn null_test(&self, operator: &Operator, args: &[Symbol]) -> Option<bool> {
+        let (Operator::ICmp(test @ (Eq | Ne)), [pointer, null]) = (operator, args) else {
+            return None;
+        };
+        let (pointer, null) = (self.fixed(pointer.term)?, self.fixed(null.term)?);
+        (self.is_allocation(pointer) && self.invariants.scop.exprs[null].op == Op::Constant(0))
+            .then_some(*test == Ne)
+    }
+}
