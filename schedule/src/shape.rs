@@ -302,6 +302,12 @@ impl Planner<'_> {
         } else {
             1.0
         };
+        // Rows that have no operand in common only add streams.
+        let is_own = |access: &&Access| access.mentions(&|var| Some(var) == setting.row);
+        let is_apart = setting.stream.is_some()
+            && lanes > 1
+            && self.accesses[main.statement].iter().all(is_own);
+        let sharing = if is_apart { 1.0 + 0.05 * rows as f64 } else { sharing };
         let packing = main.volume
             * (copies(&choice.panels, &choice.row, setting.lane)
                 + copies(&choice.slivers, &choice.lane, setting.row)
