@@ -17,12 +17,15 @@ use system::System;
 
 /// More convex pieces than this count as a used-up budget.
 const MAX_PIECES: usize = 64;
+/// What a constraint costs in a question. One that goes to isl also costs one for each coefficient.
+const OPERATIONS_PER_CONSTRAINT: usize = 4;
 
 pub struct Solver {
     isl: Context,
     error: Cell<Option<Error>>,
-    /// Questions left. isl's own budget does not see the ones answered without it.
-    questions: Cell<u64>,
+    /// Operations left for questions of emptiness. isl's own budget does not see those answered
+    /// without it, and counts a pivot as one operation however large the system is.
+    operations: Cell<u64>,
     answers: RefCell<FxHashMap<Constraints, bool>>,
 }
 
@@ -31,7 +34,7 @@ impl Solver {
         Solver {
             isl: Context::new(operations),
             error: Cell::new(None),
-            questions: Cell::new(operations / 50),
+            operations: Cell::new(operations),
             answers: RefCell::default(),
         }
     }
@@ -240,11 +243,15 @@ impl Solver {
         }
     }
 
-    fn convex_is_empty(&self, piece: &[&Cond]) -> bool {
-        match self.questions.get().checked_sub(1) {
-            Some(left) => self.questions.set(left),
+    fn spend(&self, operations: usize) {
+        match self.operations.get().checked_sub(operations as u64) {
+            Some(left) => self.operations.set(left),
             None => self.error.set(self.error.get().or(Some(Error::Budget))),
         }
+    }
+
+    fn convex_is_empty(&self, piece: &[&Cond]) -> bool {
+        self.spend(OPERATIONS_PER_CONSTRAINT * (piece.len() + 1));
         if self.status().is_err() {
             return false;
         }
@@ -257,6 +264,7 @@ impl Solver {
             Some(rest) => rest,
         };
         *self.answers.borrow_mut().entry(rest).or_insert_with_key(|rest| {
+            self.spend(rest.inequalities.len() * rest.variables);
             self.with_isl(|isl| BasicSet::from_constraints(isl, rest)?.is_empty()) == Some(true)
         })
     }
