@@ -125,7 +125,7 @@ impl Plugin {
 
     /// Bad options are for the plugin to report: with `--plugin`, it may know more of them than
     /// this command does.
-    fn known_options(&self) -> Options {
+    pub fn known_options(&self) -> Options {
         let mut options = Options::default();
         for setting in self.options.split(';') {
             options.apply(setting).ok();

@@ -17,6 +17,14 @@ pub fn exec(plugin: Plugin, language: Language, args: &[OsString]) -> Result<Inf
     let (plugin, args) = take_options(plugin, args);
     let words: Vec<&str> = args.iter().filter_map(|arg| arg.to_str()).collect();
 
+    let distributes = words.iter().any(|word| word.starts_with("-fthinlto-distributor="));
+    if distributes && !plugin.known_options().before_link {
+        eprintln!(
+            "polynest: warning: clang 22 runs no plugin under -fthinlto-distributor; compile and \
+             link with option before-link"
+        );
+    }
+
     let mut compiler = language.compiler()?;
     plugin.load_into(&mut compiler, language, link(&words)?)?;
     // ccache sets this variable for the compiler that it runs.

@@ -116,6 +116,15 @@ fn another_linker_is_refused_only_under_lto() {
 }
 
 #[test]
+fn a_distributed_link_warns_unless_nests_are_optimized_before_it() {
+    let sandbox = with_product();
+    let link = "polynest cc -### -O3 -flto=thin -fthinlto-distributor=true product.c";
+    assert_contains(&sandbox.run(link).stderr, "with option before-link");
+    let told = sandbox.run(&format!("{link} -mllvm -polynest=before-link"));
+    assert!(!told.stderr.contains("polynest: warning"), "{}", told.stderr);
+}
+
+#[test]
 fn option_parallel_links_one_openmp_runtime() {
     let sandbox = Sandbox::new();
     sandbox.write(
