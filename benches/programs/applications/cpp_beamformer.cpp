@@ -1,15 +1,14 @@
-// Sonar: the power that a sensor array receives from each direction, with std::complex and std::span.
+// Sonar: the power that a sensor array receives from each direction, with std::complex.
 #include "../harness.h"
 #include <complex>
-#include <span>
 
 using Sample = std::complex<float>;
 
-NOINLINE void kernel(std::size_t sensors, std::span<const Sample> steering, std::span<const Sample> recording,
-                     std::span<float> power) {
+NOINLINE void kernel(std::size_t sensors, const std::vector<Sample> &steering, const std::vector<Sample> &recording,
+                     std::vector<float> &power) {
   const std::size_t snapshots = recording.size() / sensors;
   for (std::size_t beam = 0; beam < power.size(); ++beam) {
-    const auto weights = steering.subspan(beam * sensors, sensors);
+    const auto weights = steering.begin() + beam * sensors;
     float total = 0.0f;
     for (std::size_t t = 0; t < snapshots; ++t) {
       Sample sum{};

@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
   int width = 3 * n / 2, border_energy = 2000;
   Image image(n, std::vector<Pixel>(width));
   auto level = [] { return uint8_t(random_below(256)); };
-  for (auto &row : image) std::ranges::generate(row, [&] { return Pixel{level(), level(), level()}; });
+  for (auto &row : image) std::generate(row.begin(), row.end(), [&] { return Pixel{level(), level(), level()}; });
   Costs energy(n, std::vector<int>(width, border_energy)), cost = energy;
   while (timing()) kernel(image, energy, cost);
   for (const auto &row : cost) absorb(row);
