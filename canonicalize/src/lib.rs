@@ -4,7 +4,6 @@ mod candidates;
 mod rolled;
 
 pub use candidates::{first_nest, nest_candidates};
-
 pub use rolled::ROLLED;
 
 use polynest_llvm::{Analyses, Function, Kind, Value};

@@ -21,6 +21,7 @@ mod stopwatch;
 mod strips;
 mod thread_state;
 mod threads;
+mod tile;
 mod trace;
 mod transpose;
 mod window;
@@ -74,7 +75,7 @@ struct Emitter<'a, 'm> {
     invariants: FxHashMap<ExprId, Value<'m>>,
     guard: guard::State<'m>,
     buffers: buffers::State<'a, 'm>,
-    tile: statement::TileState<'a, 'm>,
+    tile: tile::TileState<'a, 'm>,
     /// Alias scopes: one for each array, then one for all other memory.
     scopes: Vec<[Value<'m>; 2]>,
     functions: Vec<Function<'m>>,
@@ -149,7 +150,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             invariants: FxHashMap::default(),
             guard: guard::State::new(block, None),
             buffers: buffers::State::default(),
-            tile: statement::TileState::default(),
+            tile: tile::TileState::default(),
             scopes: Vec::new(),
             functions: Vec::new(),
         };

@@ -184,7 +184,6 @@ impl<'m> Emitter<'_, 'm> {
             (Some(1), _) => contiguous(address.lane(0), mask),
             (Some(-1), _) => {
                 let value = contiguous(address.lane(lanes - 1), reversed);
-
                 self.reverse(value)
             }
             // Both loads stay between the first and the last element that is wanted.

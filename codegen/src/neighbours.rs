@@ -50,9 +50,11 @@ impl<'m> Emitter<'_, 'm> {
                 None => rows.push(vec![(read, 0)]),
             }
         }
-        let stores = tile.body.runs().into_iter().map(|run| {
-            self.scop.statements[run.statement].target.substitute(&|var| var.at(&run.iterators))
-        });
+        let stores = tile
+            .body
+            .runs()
+            .into_iter()
+            .map(|run| self.scop.statements[run.statement].target.at(&run.iterators));
         let store = stores.rev().find(|cell| !self.scop.is_temporary(cell.array));
         let store = store.map_or(0, |cell| self.address(&cell).bytes.constant());
         let mut found = Vec::new();
@@ -89,16 +91,14 @@ impl<'m> Emitter<'_, 'm> {
             |array| runs.iter().any(|run| scop.statements[run.statement].target.array == array);
         let mut reads = Vec::new();
         for run in runs.iter().filter(|run| run.mask.is_true()) {
-            let exprs = scop.exprs.reachable(scop.statements[run.statement].roots());
-            let sure = exprs.iter().map(|&id| &scop.exprs[id]).filter(|expr| expr.args.is_empty());
-            for access in sure.filter_map(Expr::access) {
+            for access in scop.sure_reads(run.statement) {
                 if is_written(access.array)
                     || scop.is_temporary(access.array)
                     || scop.arrays[access.array].element.bytes() < 4
                 {
                     continue;
                 }
-                let address = self.address(&access.substitute(&|var| var.at(&run.iterators)));
+                let address = self.address(&access.at(&run.iterators));
                 if [counter, Var::Lane].map(|var| address.step_along(var)) == [Some(1); 2] {
                     let spots =
                         (0..tile.shape.rows).map(|row| Spot { row: Some(row), ..Spot::FIRST });

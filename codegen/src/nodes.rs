@@ -72,8 +72,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         self.vars.insert(counter, value);
         self.indices.retain(|index, _| !index.uses(counter));
         if let Origin::Grid(origin) = &inner.origin {
-            // Counters are numbered by depth from zero, so the far end is free for quotients.
-            let steps = Var::Loop(usize::MAX - 1 - inner.counter);
+            let steps = steps_of(inner.counter);
             let distance = self.index(&(Index::from(counter) - origin));
             self.vars.insert(steps, self.div_floor(distance, inner.step));
             self.indices.retain(|index, _| !index.uses(steps));
@@ -119,6 +118,12 @@ impl<'a, 'm> Emitter<'a, 'm> {
             emitter.load(Scalar::INDEX, next)
         });
     }
+}
+
+/// The number of steps from a loop's grid origin to its counter. Counters are numbered by depth from
+/// zero, so the far end is free for these.
+pub(crate) fn steps_of(counter: usize) -> Var {
+    Var::Loop(usize::MAX - 1 - counter)
 }
 
 /// The last value of the counter up to which a condition stays true, once it is.

@@ -81,13 +81,14 @@ impl<'a, 'm> Emitter<'a, 'm> {
     fn uses(&self, inner: &Loop) -> Vec<Use> {
         let mut uses = Vec::new();
         for run in inner.body.runs() {
-            let (statement, exprs) = (&self.scop.statements[run.statement], &self.scop.exprs);
-            let reads = exprs.reachable(statement.roots()).into_iter().map(|id| &exprs[id]);
-            let reads =
-                reads.filter_map(|expr| Some((expr.access()?, false, expr.args.is_empty())));
+            let statement = &self.scop.statements[run.statement];
+            let reads = self
+                .scop
+                .exprs_of(run.statement)
+                .filter_map(|(_, expr)| Some((expr.access()?, false, expr.args.is_empty())));
             let all = reads.chain([(&statement.target, true, statement.when.is_none())]);
             uses.extend(all.map(|(access, is_store, is_sure)| Use {
-                cell: access.substitute(&|var| var.at(&run.iterators)),
+                cell: access.at(&run.iterators),
                 is_store,
                 is_sure,
             }));

@@ -72,8 +72,11 @@ impl<'a, 'm> Emitter<'a, 'm> {
             (capture(first), capture(last), self.results.map(&mut capture));
         // Counters of loops that have ended keep stale values, which must not be touched.
         let is_live = |var: &Var| {
-            matches!(*var, Var::Param(_))
-                || matches!(*var, Var::Loop(n) if n.min(usize::MAX - 1 - n) < inner.counter && (n < inner.counter || self.grids.contains_key(&Var::Loop(usize::MAX - 1 - n))))
+            let is_around = |n: usize| {
+                *var == Var::Loop(n)
+                    || *var == nodes::steps_of(n) && self.grids.contains_key(&Var::Loop(n))
+            };
+            var.is_param() || (0..inner.counter).any(is_around)
         };
         let mut vars: Vec<_> = self.vars.iter().filter(|entry| is_live(entry.0)).collect();
         vars.sort_by_key(|entry| entry.0);

@@ -176,6 +176,10 @@ impl Cond {
         self.map(&|index| index.substitute(value))
     }
 
+    pub fn at(&self, iterators: &[Index]) -> Cond {
+        self.map(&|index| index.at(iterators))
+    }
+
     pub fn replace(&self, var: Var, value: &Index) -> Cond {
         self.map(&|index| index.replace(var, value))
     }

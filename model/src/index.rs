@@ -238,6 +238,11 @@ impl Index {
         })
     }
 
+    /// With each iterator replaced by its value in `iterators`.
+    pub fn at(&self, iterators: &[Index]) -> Index {
+        self.substitute(&|var| Var::at(var, iterators))
+    }
+
     pub fn replace(&self, var: Var, value: &Index) -> Index {
         self.substitute(&|v| (v == var).then(|| value.clone()))
     }

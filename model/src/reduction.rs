@@ -70,7 +70,10 @@ impl Scop {
             let [operand] = args.iter().copied().filter(reads_cell).collect::<Vec<_>>()[..] else {
                 return None;
             };
-            let is_named = |names: &[&str]| matches!(operator, Operator::Intrinsic(name) if names.contains(&&name[..]));
+            let is_named = |names: &[&str]| match operator {
+                Operator::Intrinsic(name) => names.contains(&&name[..]),
+                _ => false,
+            };
             let has_no_ties = || {
                 flags & (REASSOCIATE | NO_SIGNED_ZEROS) != 0
                     || args.iter().all(|&arg| arg == operand || self.is_never_minus_zero(arg))

@@ -1,6 +1,6 @@
 //! A loop nest as statements over integer domains, and what must hold for that to be true.
 
-use crate::{Cond, ExprId, Exprs, Index, Op, Scalar, Var};
+use crate::{Cond, Expr, ExprId, Exprs, Index, Op, Scalar, Var};
 use serde::{Deserialize, Serialize};
 
 pub type ArrayId = usize;
@@ -122,6 +122,29 @@ impl Scop {
         self.exprs.loads(self.statements[statement].roots())
     }
 
+    /// Each expression that a statement computes, arguments before their users.
+    pub fn exprs_of(&self, statement: StatementId) -> impl Iterator<Item = (ExprId, &Expr)> {
+        let ids = self.exprs.reachable(self.statements[statement].roots());
+        ids.into_iter().map(|id| (id, &self.exprs[id]))
+    }
+
+    /// The reads that do not depend on a condition.
+    pub fn sure_reads(&self, statement: StatementId) -> impl Iterator<Item = &Access> {
+        self.exprs_of(statement)
+            .filter_map(|(_, expr)| expr.access().filter(|_| expr.args.is_empty()))
+    }
+
+    /// The pointer and byte offset of a cell, in an array that is one block of memory.
+    pub fn address(&self, cell: &Access) -> Option<(ExprId, Index)> {
+        let Array { base: Base::Pointer(pointer, start), strides, .. } = &self.arrays[cell.array]
+        else {
+            return None;
+        };
+        let terms =
+            strides.iter().zip(&cell.subscripts).map(|(stride, subscript)| stride * subscript);
+        Some((*pointer, start + terms.sum::<Index>()))
+    }
+
     /// The write, then the reads.
     pub fn accesses(&self, statement: StatementId) -> Vec<&Access> {
         let mut accesses = self.reads(statement);
@@ -177,6 +200,10 @@ impl Access {
 
     pub fn substitute(&self, value: &dyn Fn(Var) -> Option<Index>) -> Access {
         Access::new(self.array, self.subscripts.iter().map(|s| s.substitute(value)).collect())
+    }
+
+    pub fn at(&self, iterators: &[Index]) -> Access {
+        self.substitute(&|var| Var::at(var, iterators))
     }
 
     /// When both name the same cell.

@@ -38,7 +38,7 @@ impl Planner<'_> {
 
     /// The one cell that a piece reduces into, if the work touches it in no other way.
     fn shares(&self, work: &Work, piece: &Piece) -> Option<Shares> {
-        let cell = self.cell(piece, self.accesses[piece.statement][0]);
+        let cell = piece.cell(self.accesses[piece.statement][0]);
         if cell.mentions(&Var::is_iter)
             || work.kept.contains(&cell)
             || !self.reduces_along_rows(piece)
@@ -47,7 +47,7 @@ impl Planner<'_> {
         }
         let folds = |other: &Piece| {
             self.scop.commute(piece.statement, other.statement)
-                && self.cell(other, self.accesses[other.statement][0]) == cell
+                && other.cell(self.accesses[other.statement][0]) == cell
         };
         let mut statements: Vec<_> =
             work.pieces.iter().filter(|other| folds(other)).map(|other| other.statement).collect();

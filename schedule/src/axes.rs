@@ -61,6 +61,14 @@ impl Planner<'_> {
             .count()
     }
 
+    /// The source loops around all the work, outermost first.
+    pub(crate) fn source_loops(&self, work: &Work) -> Vec<Axis> {
+        let statements = || work.pieces.iter().map(|piece| piece.statement);
+        let shared = statements().map(|id| self.shared_depth(work.pieces[0].statement, id)).min();
+        let along = |depth| statements().map(|id| (id, Index::iter(depth))).collect();
+        (0..shared.unwrap_or(0)).map(along).collect()
+    }
+
     /// Matches a subscript that moves with `value` to the same subscript in another statement.
     fn same_subscript(
         &self,
@@ -87,12 +95,6 @@ impl Planner<'_> {
 
     /// The axis of the next sequential loop around all the work.
     pub(crate) fn next_axis(&self, work: &Work) -> Option<Axis> {
-        let first = work.pieces[0].statement;
-        let shared =
-            work.pieces.iter().map(|piece| self.shared_depth(first, piece.statement)).min()?;
-        let source = (0..shared).map(|depth| {
-            work.pieces.iter().map(|piece| (piece.statement, Index::iter(depth))).collect::<Axis>()
-        });
         let mut band: Vec<Axis> =
             work.band.iter().flat_map(|band| band.iter()).map(|axis| work.restrict(axis)).collect();
         // In a tile a reduction goes innermost, to keep its cell in registers. Outside one it goes
@@ -107,7 +109,7 @@ impl Planner<'_> {
             .iter()
             .map(|front| work.restrict(front))
             .chain(early)
-            .chain(source)
+            .chain(self.source_loops(work))
             .chain(late)
             .find(|axis| work.spans(axis) && self.is_forward(work, axis))
     }

@@ -45,7 +45,14 @@ impl Planner<'_> {
             let is_updated = |access: &Access| {
                 !self.scop.is_temporary(access.array) && self.scop.is_written(access.array)
             };
-            let users = work.pieces.iter().filter(|other| other.statement == piece.statement || matches!(var, Var::Iter(depth) if self.shared_depth(other.statement, piece.statement) > *depth));
+            let is_within = |other: &Piece| match *var {
+                Var::Iter(depth) => self.shared_depth(other.statement, piece.statement) > depth,
+                _ => false,
+            };
+            let users = work
+                .pieces
+                .iter()
+                .filter(|other| other.statement == piece.statement || is_within(other));
             users
                 .flat_map(|user| &self.accesses[user.statement])
                 .any(|access| is_updated(access) && access.mentions(&|v| v == *var))

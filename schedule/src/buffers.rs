@@ -68,9 +68,7 @@ impl Planner<'_> {
         let candidates = body.runs().into_iter().filter_map(|run| {
             let access =
                 self.accesses[run.statement].iter().find(|access| access.array == array)?;
-            let moves = |subscript: &Index| {
-                subscript.substitute(&|var| var.at(&run.iterators)).uses(Var::Lane)
-            };
+            let moves = |subscript: &Index| subscript.at(&run.iterators).uses(Var::Lane);
             Some((run.iterators.len(), access.subscripts.iter().position(moves)?))
         });
         candidates.max_by_key(|candidate| candidate.0).map(|candidate| candidate.1)

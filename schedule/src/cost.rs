@@ -108,6 +108,12 @@ impl Planner<'_> {
         })
     }
 
+    /// Whether an operand's loads stand still or go forward through memory along an iterator.
+    pub(crate) fn walks(&self, operand: ExprId, iterator: Var) -> bool {
+        let loads = self.scop.exprs.loads([operand]);
+        loads.iter().all(|access| matches!(self.stride(access, iterator), Some(0 | 1)))
+    }
+
     /// Whether each expression of a statement changes with an iterator.
     pub(crate) fn changes(
         &self,
@@ -115,8 +121,7 @@ impl Planner<'_> {
         iterator: Option<Var>,
     ) -> BTreeMap<ExprId, bool> {
         let mut changes = BTreeMap::new();
-        for id in self.scop.exprs.reachable(self.scop.statements[statement].roots()) {
-            let expr = &self.scop.exprs[id];
+        for (id, expr) in self.scop.exprs_of(statement) {
             changes.insert(
                 id,
                 expr.mentions(&|var| Some(var) == iterator)

@@ -6,14 +6,17 @@
 mod accumulation;
 mod axes;
 mod band;
+mod baseline;
 mod blocking;
 mod buffers;
 mod cost;
 mod dependences;
+mod estimate;
 mod fusion;
 mod lockstep;
 mod packing;
 mod profit;
+mod rating;
 mod script;
 mod shape;
 mod skewing;
@@ -75,7 +78,7 @@ struct Planner<'a> {
     /// The estimated number of instances of the busiest statement.
     total: f64,
     steps: RefCell<Vec<String>>,
-    estimates: RefCell<Vec<profit::Estimate>>,
+    estimates: RefCell<Vec<estimate::Estimate>>,
     /// Calls of the recursion left, which bounds time and code size.
     fuel: Cell<usize>,
 }

@@ -8,7 +8,7 @@ impl Planner<'_> {
         let is_single = matches!(&work.pieces[..], [piece] if piece.free.is_empty());
         let mut cells: Vec<Kept> = Vec::new();
         for piece in work.pieces.iter().filter(|_| !is_single) {
-            let cell = self.cell(piece, self.accesses[piece.statement][0]);
+            let cell = piece.cell(self.accesses[piece.statement][0]);
             if !cell.mentions(&Var::is_iter)
                 && !work.kept.contains(&cell)
                 && cells.iter().all(|kept| kept.cell != cell)
@@ -26,10 +26,6 @@ impl Planner<'_> {
         self.in_order(work)
     }
 
-    pub(crate) fn cell(&self, piece: &Piece, access: &Access) -> Access {
-        access.substitute(&|var| var.at(&piece.iterators))
-    }
-
     /// Keeps a cell if each row and lane has its own, and nothing reaches it by another name.
     fn keep(&self, work: &Work, cell: Access) -> Option<Kept> {
         let (context, shape) = (self.lane_context(work), work.tile.as_ref()?.shape);
@@ -43,7 +39,7 @@ impl Planner<'_> {
         }
         let is_outer = |var: Var| !var.is_iter();
         let uses = |piece: &&Piece| {
-            self.accesses[piece.statement].iter().any(|access| self.cell(piece, access) == cell)
+            self.accesses[piece.statement].iter().any(|access| piece.cell(access) == cell)
         };
         let users: Vec<_> = work
             .pieces
@@ -60,7 +56,7 @@ impl Planner<'_> {
         if !stalls && users.iter().all(|(piece, _)| piece.free.is_empty()) {
             return None;
         }
-        let writes = |piece: &Piece| self.cell(piece, self.accesses[piece.statement][0]) == cell;
+        let writes = |piece: &Piece| piece.cell(self.accesses[piece.statement][0]) == cell;
         // No other thread can see a temporary whose buffer is made here.
         let is_private = work.homeless.contains(&cell.array)
             || self.scop.is_temporary(cell.array) && !self.tuning.parallel;
@@ -68,16 +64,7 @@ impl Planner<'_> {
             is_private || writes(piece) && self.scop.statements[piece.statement].when.is_none()
         };
         let reads = |piece: &Piece| {
-            let mut exprs = self
-                .scop
-                .exprs
-                .reachable(self.scop.statements[piece.statement].roots())
-                .into_iter()
-                .map(|id| &self.scop.exprs[id]);
-            exprs.any(|expr| {
-                expr.args.is_empty()
-                    && expr.access().is_some_and(|access| self.cell(piece, access) == cell)
-            })
+            self.scop.sure_reads(piece.statement).any(|access| piece.cell(access) == cell)
         };
         let mut owners: Vec<_> =
             users.iter().filter(|(piece, _)| is_sure(piece) || reads(piece)).collect();
@@ -100,7 +87,7 @@ impl Planner<'_> {
         let conflicts = work.pieces.iter().any(|piece| {
             let mut others = self.accesses[piece.statement]
                 .iter()
-                .map(|access| self.cell(piece, access))
+                .map(|access| piece.cell(access))
                 .filter(|other| other.array == cell.array && *other != cell);
             others.any(|other| {
                 !self.solver.all_empty(&[

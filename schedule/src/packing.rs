@@ -8,7 +8,7 @@ use crate::axes::single_iterator;
 use crate::shape::Choice;
 use crate::tiling::relative;
 use crate::tree::Rest;
-use crate::work::{Lanes, Piece};
+use crate::work::Lanes;
 
 /// Rows that must share a panel for copying it to pay.
 const MIN_ROWS: f64 = 32.0;
@@ -39,23 +39,18 @@ impl Planner<'_> {
             return;
         }
         let exprs = &self.scop.exprs;
-        let is_window = |access: &&Access| {
-            access.subscripts.iter().any(|s| main.solved(s).part(Var::is_iter).terms().len() > 1)
-        };
-        let walks = |id: ExprId, var: Var| {
-            exprs.loads([id]).iter().all(|access| matches!(self.stride(access, var), Some(0 | 1)))
-        };
+        let is_window = |access: &&Access| main.is_slanted(access);
         choice.panels = self.operands(work, row, lane);
         // A sliding window is in the cache already, and a copy would repeat each element.
         choice.panels.retain(|&id| {
-            !(walks(id, lane) && (is_short || exprs.loads([id]).iter().any(is_window)))
+            !(self.walks(id, lane) && (is_short || exprs.loads([id]).iter().any(is_window)))
         });
         if choice.lane.as_ref().is_some_and(|axis| work.extent(axis) >= 64.0)
             && !choice.panels.is_empty()
             && self.streams(main, choice).len() == 1
         {
             choice.slivers = self.operands(work, lane, row);
-            choice.slivers.retain(|&id| exprs[id].access().is_none() || !walks(id, stream));
+            choice.slivers.retain(|&id| exprs[id].access().is_none() || !self.walks(id, stream));
         }
     }
 
@@ -159,7 +154,7 @@ impl Planner<'_> {
             (0..piece.iterators.len()).partition(|&depth| is_used(Var::Iter(depth)));
         let instances =
             shadow.and(Cond::all(unused.into_iter().map(|depth| Cond::zero(Index::iter(depth)))));
-        let cells = Piece::new(statement, piece.iterators.len(), instances, None, &self.context);
+        let cells = self.piece_like(piece, instances, None);
         let extent = |&depth: &usize| {
             self.extent(depth, &[(&Index::iter(depth), &cells.instances)], &work.context)
         };
@@ -243,22 +238,9 @@ impl Planner<'_> {
         let copy = |work: Work, shape: Shape| {
             let lanes = Lanes { shape, row: Axis::new(), lane: relative(&work, Some(&axis(last))) };
             self.open_loops(work, after, &|work| {
-                let piece = Piece::new(
-                    piece.statement,
-                    piece.iterators.len(),
-                    work.pieces[0].instances.clone(),
-                    Some(&lanes),
-                    &self.context,
-                );
-                let tile = Lanes { shape, row: Axis::new(), lane: lanes.lane.clone() };
-                let body =
-                    self.run(Work { pieces: vec![piece], tile: Some(tile.into()), ..work })?;
-                Ok(Node::Tile(Box::new(Tile {
-                    shape,
-                    row: Axis::new(),
-                    lane: lanes.lane.clone(),
-                    body,
-                })))
+                let body = self.run(self.enter(&work, lanes.clone()))?;
+                let Lanes { shape, row, lane } = lanes.clone();
+                Ok(Node::Tile(Box::new(Tile { shape, row, lane, body })))
             })
         };
         let shape = Shape { lanes: (step as u64).next_power_of_two() as i64, ..Shape::SCALAR };

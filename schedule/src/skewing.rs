@@ -25,9 +25,7 @@ impl Planner<'_> {
         let is_time = |axis: &Axis| single_iterator(&axis[&main.statement]) == Some(iterator);
         let time =
             self.common_axes(work, &|axis| is_time(axis) && self.is_forward(work, axis)).pop()?;
-        let step = self.refine(work, |piece| {
-            vec![Cond::equal(&time[&piece.statement], Var::Loop(work.depth))]
-        });
+        let step = self.one_step(work, &time);
         let vectorizes = |group: &Vec<usize>| {
             let mut group = step.select(group);
             // A reduction gets its shares within the tile.

@@ -31,9 +31,7 @@ impl Planner<'_> {
             .next_axis(work)
             .filter(|axis| !choice.is_contiguous && !self.is_parallel(work, axis))
             .map(|axis| {
-                let step = self.refine(work, |piece| {
-                    vec![Cond::equal(&axis[&piece.statement], Var::Loop(work.depth))]
-                });
+                let step = self.one_step(work, &axis);
                 let step = Work { runs: work.runs * work.extent(&axis), ..step };
                 let cycles = self.components(&step).into_iter().map(|group| {
                     let group = step.select(&group);
@@ -250,8 +248,7 @@ impl Planner<'_> {
         let (main, lane) = (work.main(), choice.lane.as_ref()?);
         let first_row =
             main.instances.and(Cond::all(row.get(&main.statement).cloned().map(Cond::zero)));
-        let main =
-            &work::Piece::new(main.statement, main.iterators.len(), first_row, None, &self.context);
+        let main = &self.piece_like(main, first_row, None);
         let (target, value) = (self.accesses[main.statement][0], &lane[&main.statement]);
         let iterator = axes::single_iterator(value).filter(|&var| value.coefficient(var) == 1)?;
         let cell = target.substitute(&|var| {
@@ -294,10 +291,7 @@ impl Planner<'_> {
 
     /// Where the busiest statements fill the tile.
     pub(crate) fn fills(&self, work: &Work, lanes: &Lanes) -> Cond {
-        let tiled = self.enter(
-            work,
-            Lanes { shape: lanes.shape, row: lanes.row.clone(), lane: lanes.lane.clone() },
-        );
+        let tiled = self.enter(work, lanes.clone());
         let mut fits = Cond::TRUE;
         for (n, piece) in tiled.heavy().enumerate() {
             let instances = self.in_lanes(&tiled, piece);
@@ -321,16 +315,9 @@ impl Planner<'_> {
     }
 
     /// The work as a tile's body sees it.
-    fn enter(&self, work: &Work, lanes: Lanes) -> Work {
-        let pieces = work.pieces.iter().map(|p| {
-            work::Piece::new(
-                p.statement,
-                p.iterators.len(),
-                p.instances.clone(),
-                Some(&lanes),
-                &self.context,
-            )
-        });
+    pub(crate) fn enter(&self, work: &Work, lanes: Lanes) -> Work {
+        let pieces =
+            work.pieces.iter().map(|p| self.piece_like(p, p.instances.clone(), Some(&lanes)));
         Work {
             pieces: pieces.collect(),
             tile: Some(Rc::new(lanes)),
@@ -340,7 +327,7 @@ impl Planner<'_> {
     }
 
     pub(crate) fn open_tile(&self, work: Work, lanes: Lanes) -> Planned {
-        let (shape, row, lane) = (lanes.shape, lanes.row.clone(), lanes.lane.clone());
+        let Lanes { shape, row, lane } = lanes.clone();
         Ok(Node::Tile(Box::new(Tile {
             shape,
             row,

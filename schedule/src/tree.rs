@@ -177,17 +177,9 @@ impl Planner<'_> {
     /// The source's own loops and order.
     pub(crate) fn as_written(&self, work: Work) -> Planned {
         let order = |n: usize| &self.scop.statements[work.pieces[n].statement].order;
-        let first = work.pieces[0].statement;
-        let shared = work
-            .pieces
-            .iter()
-            .map(|piece| self.shared_depth(first, piece.statement))
-            .min()
-            .unwrap_or(0);
-        let along = |depth| {
-            work.pieces.iter().map(|piece| (piece.statement, Index::iter(depth))).collect::<Axis>()
-        };
-        if let Some(axis) = (0..shared).map(along).find(|axis| work.spans(axis)) {
+        let loops = self.source_loops(&work);
+        let shared = loops.len();
+        if let Some(axis) = loops.into_iter().find(|axis| work.spans(axis)) {
             return self.open_loop(work, &axis, 1, Origin::Lower, &|work| self.as_written(work));
         }
         let members = Vec::from_iter(0..work.pieces.len());

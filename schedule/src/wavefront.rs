@@ -21,12 +21,11 @@ const MAX_SKEW: i64 = 5;
 /// Arrays whose rows two vectors can walk at once, without running out of registers and streams.
 const MAX_ARRAYS: usize = 3;
 
-pub(crate) struct Wavefront {
+struct Wavefront {
     rows: Axis,
-
     /// Instances that are level on it are independent.
     front: Axis,
-    pub shape: Shape,
+    shape: Shape,
 }
 
 impl Planner<'_> {
@@ -49,7 +48,7 @@ impl Planner<'_> {
         }))
     }
 
-    pub(crate) fn find_wavefront(&self, work: &Work) -> Option<Wavefront> {
+    fn find_wavefront(&self, work: &Work) -> Option<Wavefront> {
         let main = work.main();
         let is_plane = |piece: &&Piece| piece.free.len() == 2;
         if !work.heavy().all(|piece| is_plane(&piece)) || self.is_cold(work) || work.blocked > 0 {
@@ -59,9 +58,7 @@ impl Planner<'_> {
         let members: Vec<_> =
             (0..work.pieces.len()).filter(|&n| is_plane(&&work.pieces[n])).collect();
         let planes = work.select(&members);
-        let row = self.refine(&planes, |piece| {
-            vec![Cond::equal(&rows[&piece.statement], Var::Loop(work.depth))]
-        });
+        let row = self.one_step(&planes, &rows);
         if self.choose(&row).is_some() {
             return None;
         }

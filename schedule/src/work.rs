@@ -39,6 +39,7 @@ pub(crate) struct Work {
 }
 
 /// A register tile whose body is being planned.
+#[derive(Clone)]
 pub(crate) struct Lanes {
     pub shape: Shape,
     pub row: Axis,
@@ -59,7 +60,7 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
-    pub fn new(
+    fn new(
         statement: StatementId,
         depth: usize,
         instances: Cond,
@@ -73,7 +74,7 @@ impl Piece {
             _ => None,
         });
         for equation in lanes.iter().chain(equations) {
-            let equation = equation.substitute(&|var| var.at(&iterators));
+            let equation = equation.at(&iterators);
             let solve = |depth: usize| {
                 let (var, factor) = (Var::Iter(depth), equation.coefficient(Var::Iter(depth)));
                 let rest = (Index::from(var) * factor - &equation) * factor.signum();
@@ -85,7 +86,7 @@ impl Piece {
                 iterators.iter_mut().for_each(|iterator| *iterator = iterator.replace(var, &value));
             }
         }
-        let bounds = instances.substitute(&|var| var.at(&iterators)).inequalities();
+        let bounds = instances.at(&iterators).inequalities();
         let free = (0..depth).filter(|&d| iterators[d] == Index::iter(d));
         let free: Vec<_> = free.map(|d| (d, trip_count(&bounds, Var::Iter(d), sizes))).collect();
         let volume = free.iter().map(|entry| entry.1).product();
@@ -104,7 +105,16 @@ impl Piece {
     }
 
     pub fn solved(&self, index: &Index) -> Index {
-        index.substitute(&|var| var.at(&self.iterators))
+        index.at(&self.iterators)
+    }
+
+    pub fn cell(&self, access: &Access) -> Access {
+        access.at(&self.iterators)
+    }
+
+    /// Whether a subscript follows several free iterators, as in a sliding window or a diagonal.
+    pub fn is_slanted(&self, access: &Access) -> bool {
+        access.subscripts.iter().any(|s| self.solved(s).part(Var::is_iter).terms().len() > 1)
     }
 
     /// Whether a function of the iterators still varies within the piece.
@@ -227,6 +237,16 @@ impl Planner<'_> {
         }
     }
 
+    /// Other instances of a piece's statement, as the body of `tile` sees them.
+    pub(crate) fn piece_like(&self, piece: &Piece, instances: Cond, tile: Option<&Lanes>) -> Piece {
+        Piece::new(piece.statement, piece.iterators.len(), instances, tile, &self.context)
+    }
+
+    /// One step of a loop along the axis.
+    pub(crate) fn one_step(&self, work: &Work, axis: &Axis) -> Work {
+        self.refine(work, |piece| vec![Cond::equal(&axis[&piece.statement], Var::Loop(work.depth))])
+    }
+
     /// Replaces each piece by its parts under the given conditions, less the empty ones.
     pub(crate) fn refine(&self, work: &Work, conditions: impl Fn(&Piece) -> Vec<Cond>) -> Work {
         let (mut pieces, mut parents) = (Vec::new(), Vec::new());
@@ -235,13 +255,7 @@ impl Planner<'_> {
                 conditions(piece).iter().map(|condition| piece.instances.and(condition))
             {
                 if !self.solver.all_empty(&[&instances, &work.context]) {
-                    pieces.push(Piece::new(
-                        piece.statement,
-                        piece.iterators.len(),
-                        instances,
-                        work.tile.as_deref(),
-                        &self.context,
-                    ));
+                    pieces.push(self.piece_like(piece, instances, work.tile.as_deref()));
                     parents.push(parent);
                 }
             }

@@ -4,12 +4,15 @@ mod allocations;
 mod arrays;
 mod density;
 mod diagonals;
+mod expressions;
 mod flat;
 mod guard;
+mod hoisting;
 mod private;
 mod regions;
 mod scalars;
 mod statements;
+mod strides;
 
 use crate::invariants::Invariants;
 use crate::trace::*;
@@ -44,7 +47,6 @@ pub fn build<'a, 'm>(
         match event {
             Event::Read(cell) => reads.push(*cell),
             Event::Write(cell, value) => writes.push((*cell, *value)),
-
             _ => {}
         }
     }

@@ -158,7 +158,7 @@ impl Trace<'_> {
     pub fn first_iteration(&self, place: Place) -> Vec<Index> {
         let mut counters: Vec<Index> = Vec::new();
         for inner in self.loops_around(place.scope) {
-            counters.push(inner.first.substitute(&|var| var.at(&counters)));
+            counters.push(inner.first.at(&counters));
         }
         counters
     }

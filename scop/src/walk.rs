@@ -16,8 +16,12 @@ mod integers;
 mod loops;
 mod maxima;
 mod memory;
+mod numbers;
+mod periods;
 mod phis;
+mod pointers;
 mod predicates;
+mod reloads;
 mod values;
 
 use crate::invariants::Invariants;
@@ -26,7 +30,7 @@ use crate::{Decline, LoopId, Nest, Reason, Source};
 use polynest_llvm::Value;
 use polynest_model::*;
 use polynest_sets::Solver;
-use predicates::{Edge, Predicate};
+use predicates::{Edge, Predicate, Test};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Each restart learns a fact, and real nests have few.
@@ -107,7 +111,7 @@ struct Walker<'a, 'w, 'm> {
     /// What the nest has stored at invariant addresses so far.
     stored: FxHashMap<Slot, Symbol>,
     /// The conditions that predicates refer to.
-    conditions: Vec<Result<Cond, TermId>>,
+    conditions: Vec<Test>,
     /// The loops being walked, outermost first.
     frames: Vec<loops::Frame<'m>>,
     /// For each scalar that a loop carries: where it gets its first value, and under what predicate.

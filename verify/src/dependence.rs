@@ -73,7 +73,7 @@ impl Dependence {
 
     /// The pairs whose sink is one of `instances`, as a condition on pairs.
     pub fn sink_in(&self, instances: &Cond) -> Cond {
-        instances.substitute(&|var| var.at(&self.sink_iterators))
+        instances.at(&self.sink_iterators)
     }
 
     pub fn restricted(&self, condition: Cond) -> Dependence {
@@ -89,7 +89,7 @@ impl Dependence {
     }
 
     fn at_sink(&self, index: &Index) -> Index {
-        index.substitute(&|var| var.at(&self.sink_iterators))
+        index.at(&self.sink_iterators)
     }
 }
 

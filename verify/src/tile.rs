@@ -133,11 +133,10 @@ impl<'a> Place<'a> {
     fn sure_touches(&self, kept: &Kept, parts: &[Part]) -> Vec<Cond> {
         let mut touches = Vec::new();
         for part in parts {
-            let (source, exprs) = (&self.scop.statements[part.statement], &self.scop.exprs);
+            let source = &self.scop.statements[part.statement];
             let mut accesses = Vec::from_iter(source.when.is_none().then_some(&source.target));
             if kept.conditional {
-                let operands = exprs.reachable(source.roots()).into_iter().map(|id| &exprs[id]);
-                accesses.extend(operands.filter(|e| e.args.is_empty()).filter_map(|e| e.access()));
+                accesses.extend(self.scop.sure_reads(part.statement));
             }
             for access in accesses.iter().filter(|access| access.array == kept.cell.array) {
                 let slot = in_slot(&self.slot(part.statement));

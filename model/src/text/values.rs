@@ -56,7 +56,7 @@ impl Values<'_> {
     }
 
     fn cell(&self, access: &Access) -> String {
-        self.printer.access(&access.substitute(&|var| var.at(self.iterators)))
+        self.printer.access(&access.at(self.iterators))
     }
 
     /// `= value`, or `+= value` and its kin for an update.

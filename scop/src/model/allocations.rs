@@ -27,8 +27,10 @@ impl<'m> Builder<'_, '_, 'm> {
                 || statement.domain.mentions(&is_address)
                 || statement.roots().any(|root| scop.exprs.mentions(root, &is_address))
         };
-        let is_tested = |assumption: &Assumption| matches!(&assumption.check, Check::Holds(test) if test.mentions(&is_address));
-
+        let is_tested = |assumption: &Assumption| match &assumption.check {
+            Check::Holds(test) => test.mentions(&is_address),
+            _ => false,
+        };
         let escapes =
             scop.statements.iter().any(is_stored) || scop.assumptions.iter().any(is_tested);
         if is_paired && live.is_empty() && !escapes {
@@ -41,5 +43,7 @@ impl<'m> Builder<'_, '_, 'm> {
 
 /// Whether a parameter is computed from an allocation.
 fn is_address(scop: &Scop, var: Var) -> bool {
-    matches!(var, Var::Param(param) if scop.is_allocation(param) || scop.exprs.mentions(scop.params[param].value, &|var| is_address(scop, var)))
+    let Var::Param(param) = var else { return false };
+    scop.is_allocation(param)
+        || scop.exprs.mentions(scop.params[param].value, &|var| is_address(scop, var))
 }

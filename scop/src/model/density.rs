@@ -47,13 +47,12 @@ fn sample(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<Vec
             let (first, last) =
                 solver.range(&[(&Index::iter(depth), &statement.domain)], &scop.context, &outer)?;
             let value = if depth == varying { (first + ahead).least(&last) } else { first };
-            point.push(value.substitute(&|var| var.at(&point)));
+            point.push(value.at(&point));
         }
         Some(point)
     };
     let (first, last) = (corner(0)?, corner(SAMPLES - 1)?);
-    let exist =
-        Cond::all([&first, &last].map(|point| statement.domain.substitute(&|var| var.at(point))));
+    let exist = Cond::all([&first, &last].map(|point| statement.domain.at(point)));
     let holds = at_point(scop, when, &[&first[..varying], &[Index::iter(0)]].concat())?;
     Some(vec![
         Check::Holds(exist),
@@ -117,22 +116,8 @@ fn at_point(scop: &mut Scop, when: ExprId, point: &[Index]) -> Option<ExprId> {
         let args: Vec<_> = args.iter().map(|arg| sampled[arg]).collect();
         let (op, args) = match op {
             Op::Load(access) if args.is_empty() => {
-                let Array { base: Base::Pointer(pointer, start), strides, .. } =
-                    scop.arrays[access.array].clone()
-                else {
-                    return None;
-                };
-                let bytes = start
-                    + strides
-                        .iter()
-                        .zip(&access.subscripts)
-                        .map(|(stride, s)| stride * s)
-                        .sum::<Index>();
-                let bytes = scop.exprs.add(
-                    Op::Index(bytes.substitute(&|var| var.at(point))),
-                    Vec::new(),
-                    Scalar::INDEX,
-                );
+                let (pointer, bytes) = scop.address(&access)?;
+                let bytes = scop.exprs.add(Op::Index(bytes.at(point)), Vec::new(), Scalar::INDEX);
                 (
                     Op::Peek,
                     vec![scop.exprs.apply(Operator::Offset, vec![pointer, bytes], Scalar::Pointer)],
@@ -140,8 +125,8 @@ fn at_point(scop: &mut Scop, when: ExprId, point: &[Index]) -> Option<ExprId> {
             }
             Op::Load(_) | Op::Peek => return None,
             Op::Apply(operator, _) if operator.has_effects() => return None,
-            Op::Index(index) => (Op::Index(index.substitute(&|var| var.at(point))), args),
-            Op::Test(test) => (Op::Test(test.substitute(&|var| var.at(point))), args),
+            Op::Index(index) => (Op::Index(index.at(point)), args),
+            Op::Test(test) => (Op::Test(test.at(point)), args),
             op => (op, args),
         };
         sampled.insert(id, scop.exprs.add(op, args, ty));

@@ -2,7 +2,7 @@
 //!
 //!     for x < n*m: a[x] = b[x]    =>    for i < n: for j < m: a[i*m + j] = b[i*m + j]
 
-use super::arrays::divide;
+use super::strides::divide;
 use super::*;
 use crate::trace::Loop;
 

@@ -98,7 +98,8 @@ impl<'m> Builder<'_, '_, 'm> {
         }
         let mut inputs =
             suspects.into_iter().filter_map(|pointer| self.invariants.input_value(pointer));
-        if inputs.any(|input| matches!(self.source.analyses.kind(input), Kind::Call { name, .. } if name == LOCATION)) {
+        let is_location = |kind| matches!(kind, Kind::Call { name, .. } if name == LOCATION);
+        if inputs.any(|input| is_location(self.source.analyses.kind(input))) {
             return Err(Reason::UsesErrno.into());
         }
         let always = self.scop().exprs.constant(1, Scalar::BOOL);

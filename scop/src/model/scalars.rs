@@ -64,14 +64,8 @@ impl Builder<'_, '_, '_> {
         {
             return true;
         }
-        let Array { base: Base::Pointer(pointer, start), strides, .. } =
-            &self.invariants.scop.arrays[access.array]
-        else {
-            return false;
-        };
-        let offset = start
-            + strides.iter().zip(&access.subscripts).map(|(stride, s)| stride * s).sum::<Index>();
-        self.trace.entry_loads.contains(&(value, *pointer, offset))
+        let Some((pointer, offset)) = self.invariants.scop.address(access) else { return false };
+        self.trace.entry_loads.contains(&(value, pointer, offset))
             && !self.overwritten(access, Place::default(), place, domain)
     }
 
@@ -146,16 +140,12 @@ impl Builder<'_, '_, '_> {
             {
                 continue;
             }
-            let sources =
-                self.trace.reachable(value, |_| !scalars).into_iter().filter_map(|term| match self
-                    .trace
-                    .terms[term]
-                    .term
-                {
-                    Term::Load(source) => Some((source, term == value)),
-                    _ => None,
-                });
-            let sources: Vec<_> = sources.collect();
+            let source_of = |term: TermId| match self.trace.terms[term].term {
+                Term::Load(source) => Some((source, term == value)),
+                _ => None,
+            };
+            let terms = self.trace.reachable(value, |_| !scalars);
+            let sources: Vec<_> = terms.into_iter().filter_map(source_of).collect();
             let reads_old_value =
                 sources.iter().any(|(source, _)| self.accesses[source] == destination);
             let fits = |&(source, is_copy): &(CellId, bool)| {

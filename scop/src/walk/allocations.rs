@@ -1,5 +1,6 @@
 //! Scratch arrays that each iteration allocates and frees. One allocation serves them all.
 
+use super::copies::Content;
 use super::*;
 use polynest_model::Predicate::{Eq, Ne};
 
@@ -52,7 +53,7 @@ impl<'m> Walker<'_, '_, 'm> {
             Request::Allocate(factors, clears) => {
                 let factors =
                     factors.iter().map(|&n| args.get(n).cloned()).collect::<Option<Vec<_>>>();
-                let product = |a, b| self.apply(Operator::Mul, 0, &[a, b], Scalar::INDEX, false);
+                let product = |a, b| self.compute(Operator::Mul, &[a, b], Scalar::INDEX);
                 let size =
                     factors.ok_or_else(decline)?.into_iter().reduce(product).ok_or_else(decline)?;
                 let bytes = self.fixed(size.term).ok_or_else(decline)?;
@@ -68,7 +69,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 let memory = self.invariant(memory);
                 if clears {
                     let zero = self.constant(0, Scalar::Int(8));
-                    self.block_write(call, &memory, Err(&zero), &size)?;
+                    self.block_write(call, &memory, Content::Byte(&zero), &size)?;
                 }
                 self.symbols.insert(call, memory);
             }

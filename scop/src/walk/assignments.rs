@@ -144,8 +144,13 @@ impl<'m> Walker<'_, '_, 'm> {
             .skip_while(|&value| value != call)
             .skip(1);
         let kinds = before.map(|value| self.source.analyses.kind(value));
-        kinds.take_while(|kind| !matches!(kind, Kind::Call { arguments, .. } if arguments.contains(&descriptor))).find_map(|kind| match kind {
-            Kind::Store { value, pointer } if self.passed_slot(pointer) == Some((descriptor, offset)) => Some(value),
+        let uses_it = |kind: &Kind<'m>| match kind {
+            Kind::Call { arguments, .. } => arguments.contains(&descriptor),
+            _ => false,
+        };
+        let is_field = |pointer| self.passed_slot(pointer) == Some((descriptor, offset));
+        kinds.take_while(|kind| !uses_it(kind)).find_map(|kind| match kind {
+            Kind::Store { value, pointer } if is_field(pointer) => Some(value),
             _ => None,
         })
     }
@@ -154,7 +159,7 @@ impl<'m> Walker<'_, '_, 'm> {
     pub(super) fn passed_slot(&self, pointer: Value<'m>) -> Option<(Value<'m>, i64)> {
         let kind = |value| self.source.analyses.kind(value);
         let (slot, offset) = self.source.analyses.constant_offset(pointer).unwrap_or((pointer, 0));
-        let stores_to = |user: Value<'m>, at: Value<'m>| matches!(kind(user), Kind::Store { value, .. } if value != at);
+        let stores_to = |user, at| matches!(kind(user), Kind::Store { value, .. } if value != at);
         let assigns =
             |user: &Value<'m>| matches!(kind(*user), Kind::Call { name, .. } if name == ASSIGN);
         let is_harmless = |user: &Value<'m>| match kind(*user) {

@@ -123,8 +123,8 @@ impl<'m> Walker<'_, '_, 'm> {
                 self.enter(&predicate)?;
             }
             let condition = match self.condition(id, test, (*to, otherwise), branch)? {
-                Ok(condition) if condition.is_false() => continue,
-                Ok(condition) if condition.is_true() => {
+                Test::Affine(condition) if condition.is_false() => continue,
+                Test::Affine(condition) if condition.is_true() => {
                     edges.push(Edge { from, to: *to, predicate });
                     return Ok(edges);
                 }
@@ -149,12 +149,12 @@ impl<'m> Walker<'_, '_, 'm> {
         test: &Symbol,
         sides: (Block<'m>, Option<Block<'m>>),
         branch: Value<'m>,
-    ) -> Walk<'m, Result<Cond, TermId>> {
+    ) -> Walk<'m, Test> {
         let ways = [self.way(id, sides.0), sides.1.map_or(Way::Forward, |to| self.way(id, to))];
         let side = |way| ways.iter().position(|&found| found == way).map(|n| n == 0);
         let Some(View::Bool(condition)) = &test.view else {
             return match (side(Way::Abnormal), side(Way::Exit)) {
-                (None, None) => Ok(Err(test.term)),
+                (None, None) => Ok(Test::Data(test.term)),
                 _ => {
                     self.suspect_tables(test.term);
                     Err(Reason::DataExit.at(branch).into())
@@ -167,30 +167,30 @@ impl<'m> Walker<'_, '_, 'm> {
         if let Some(taken) = side(Way::Abnormal) {
             self.commit_branch(test, condition);
             self.demand(oriented(!taken, condition), NO_EXIT);
-            return Ok(Ok((!taken).into()));
+            return Ok(Test::Affine((!taken).into()));
         }
         let invariants = std::cell::RefCell::new(&mut *self.invariants);
         let linear = condition.map(&|index| invariants.borrow_mut().linearize(index));
         if let (Some(taken), Some(_)) = (side(Way::Exit), id) {
             self.commit_branch(test, condition);
             let exit = self.exit_condition(&oriented(taken, &linear), branch);
-            return Ok(Ok(oriented(taken, &exit)));
+            return Ok(Test::Affine(oriented(taken, &exit)));
         }
         if !linear.is_affine() {
-            return Ok(Err(test.term));
+            return Ok(Test::Data(test.term));
         }
         self.commit_branch(test, condition);
         let assumed = sides
             .1
             .filter(|_| linear.is_invariant())
             .and_then(|to| self.likely_side(id, &linear, [sides.0, to]));
-        let Some(taken) = assumed else { return Ok(Ok(linear)) };
+        let Some(taken) = assumed else { return Ok(Test::Affine(linear)) };
         self.trace.events.push(Event::Demand(
             self.place,
             oriented(taken, &linear),
             "inner loops run at least once",
         ));
-        Ok(Ok(taken.into()))
+        Ok(Test::Affine(taken.into()))
     }
 
     fn commit_branch(&mut self, test: &Symbol, condition: &Cond) {

@@ -21,7 +21,7 @@ impl<'m> Walker<'_, '_, 'm> {
             return Err(Reason::Call(name).at(call).into());
         };
         let (errno, args) = (Some(errno).filter(|_| !pure), self.symbols_of(arguments)?);
-        let symbol = self.apply(Operator::Library(name, errno), 0, &args, ty, false);
+        let symbol = self.compute(Operator::Library(name, errno), &args, ty);
         let Some(errno) = errno else { return Ok(symbol) };
         self.facts.errors.insert(errno);
         if self.facts.errors.len() > 1 || errno == Errno::Either {
@@ -41,7 +41,7 @@ impl<'m> Walker<'_, '_, 'm> {
             steps.into_iter().fold(value, |value: Symbol, (operator, to)| {
                 match walker.trace.terms[value.term].ty == to {
                     true => value,
-                    false => walker.apply(operator, 0, &[value], to, false),
+                    false => walker.compute(operator, &[value], to),
                 }
             })
         };

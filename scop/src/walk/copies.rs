@@ -3,19 +3,25 @@
 use super::memory::table_of;
 use super::*;
 
+#[derive(Clone, Copy)]
+pub(super) enum Content<'s> {
+    CopyOf(&'s Symbol),
+    Byte(&'s Symbol),
+}
+
 impl<'m> Walker<'_, '_, 'm> {
     /// A copy from a pointer, or a fill with a byte, as a loop over elements.
     pub(super) fn block_write(
         &mut self,
         at: Value<'m>,
         to: &Symbol,
-        from: Result<&Symbol, &Symbol>,
+        from: Content,
         length: &Symbol,
     ) -> Walk<'m, ()> {
-        let source = from.unwrap_or_else(|byte| byte);
+        let (Content::CopyOf(source) | Content::Byte(source)) = from;
         let mut owed = length.owed.clone();
         let bits = self.trace.terms[length.term].ty.bits();
-        let bytes = length.view.as_ref().and_then(|view| integers::signed(view, bits, &mut owed));
+        let bytes = length.view.as_ref().and_then(|view| numbers::signed(view, bits, &mut owed));
         let bytes = bytes.ok_or(Reason::BlockSize.at(at))?;
         let widest = gcd(gcd(bytes.content(), bytes.constant()), 8);
         let known = [to, source].into_iter().find_map(|pointer| match &pointer.view {
@@ -23,7 +29,7 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => None,
         });
         let ty = known.unwrap_or(Scalar::Int(8 * widest as u32));
-        if let (Ok(_), Some(to), Some(from)) = (from, &to.view, &source.view) {
+        if let (Content::CopyOf(_), Some(to), Some(from)) = (from, &to.view, &source.view) {
             self.demand(copies_forward(to, from, &bytes), "copies do not run over their source");
         }
         let bytes = self.invariants.linearize(&bytes);
@@ -56,7 +62,7 @@ impl<'m> Walker<'_, '_, 'm> {
         // The guessed type must not pass for the array's own.
         let elements = self.facts.elements.clone();
         let value = match (from, &source.view) {
-            (Ok(_), _) => self.load(&advance(source), ty, at)?,
+            (Content::CopyOf(_), _) => self.load(&advance(source), ty, at)?,
             (_, Some(View::Int { index, .. })) if index.as_constant().is_some() => {
                 self.constant(u64::from_ne_bytes([index.constant() as u8; 8]), ty)
             }

@@ -129,7 +129,7 @@ impl<'m> Walker<'_, '_, 'm> {
             values.push((
                 value,
                 symbol.clone(),
-                phis.iter().filter(holds).find_map(|carried| carried.how.clone().ok()),
+                phis.iter().filter(holds).find_map(|carried| carried.how.scalar()),
             ));
         }
         Ok(Exit { edge, place: self.tick(), values })
@@ -164,7 +164,8 @@ impl<'m> Walker<'_, '_, 'm> {
         for (n, Exit { edge, .. }) in exits.iter().enumerate() {
             let mut predicate = rest.clone();
             if n + 1 < exits.len() {
-                self.conditions.push(Ok(self.affine(&edge.predicate).replace(counter, &last)));
+                self.conditions
+                    .push(Test::Affine(self.affine(&edge.predicate).replace(counter, &last)));
                 predicate = rest.and((self.conditions.len() - 1, true));
                 rest = rest.and((self.conditions.len() - 1, false));
             }

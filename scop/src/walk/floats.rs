@@ -16,16 +16,14 @@ impl<'m> Walker<'_, '_, 'm> {
         for bit in 0..u32::BITS - exponent.unsigned_abs().leading_zeros() {
             if exponent.unsigned_abs() >> bit & 1 == 1 {
                 product = Some(match product {
-                    Some(rest) => self.apply(Operator::FMul, 0, &[rest, square.clone()], ty, false),
+                    Some(rest) => self.compute(Operator::FMul, &[rest, square.clone()], ty),
                     None => square.clone(),
                 });
             }
-            square = self.apply(Operator::FMul, 0, &[square.clone(), square], ty, false);
+            square = self.compute(Operator::FMul, &[square.clone(), square], ty);
         }
         Ok(match product {
-            Some(product) if exponent < 0 => {
-                self.apply(Operator::FDiv, 0, &[one, product], ty, false)
-            }
+            Some(product) if exponent < 0 => self.compute(Operator::FDiv, &[one, product], ty),
             _ => product.unwrap_or(one),
         })
     }
@@ -45,17 +43,17 @@ impl<'m> Walker<'_, '_, 'm> {
             (infinite + 1, 0, 0),
             (quiet, 1, 1),
         ];
-        let bits = self.apply(Operator::BitCast, 0, &[number], integer, false);
+        let bits = self.compute(Operator::BitCast, &[number], integer);
         let mut any = self.constant(0, Scalar::BOOL);
         for (n, &(start, negative, positive)) in classes.iter().enumerate() {
             let length = classes.get(n + 1).map_or(sign, |next| next.0) - start;
             for (class, start) in [(negative, start | sign), (positive, start)] {
                 if mask >> class & 1 == 1 {
                     let args = [bits.clone(), self.constant(start, integer)];
-                    let offset = self.apply(Operator::Sub, 0, &args, integer, false);
+                    let offset = self.compute(Operator::Sub, &args, integer);
                     let args = [Symbol::plain(offset.term), self.constant(length, integer)];
-                    let inside = self.apply(Operator::ICmp(Ult), 0, &args, Scalar::BOOL, false);
-                    any = self.apply(Operator::Or, 0, &[any, inside], Scalar::BOOL, false);
+                    let inside = self.compute(Operator::ICmp(Ult), &args, Scalar::BOOL);
+                    any = self.compute(Operator::Or, &[any, inside], Scalar::BOOL);
                 }
             }
         }
@@ -92,7 +90,7 @@ impl<'m> Walker<'_, '_, 'm> {
             ];
             if *operator == Operator::FSub {
                 let (negated, ty) = (if side == 0 { 2 } else { 0 }, self.scalar(operand)?);
-                args[negated] = self.apply(Operator::FNeg, 0, &args[negated..=negated], ty, false);
+                args[negated] = self.compute(Operator::FNeg, &args[negated..=negated], ty);
             }
             return Ok(Some(args));
         }

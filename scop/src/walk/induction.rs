@@ -1,6 +1,6 @@
 //! Guesses at how a header phi depends on its loop's counter, and the checks that bear them out.
 
-use super::loops::Carried;
+use super::loops::{Carried, Carrier};
 use super::*;
 use crate::invariants::sign_extend;
 use polynest_llvm::Kind;
@@ -99,7 +99,7 @@ impl<'m> Walker<'_, '_, 'm> {
     /// The view of a phi after `ahead` more iterations, if its guess is right.
     pub(super) fn predicted(&self, carried: &Carried<'m>, ahead: i64) -> Option<View> {
         let elapsed = self.elapsed() + ahead;
-        Some(match (carried.how.as_ref().err()?, carried.first.view.clone()?) {
+        Some(match (carried.how.guess()?, carried.first.view.clone()?) {
             (Guess::Formula(formula), _) => formula.map(&|index| index.replace(ELAPSED, &elapsed)),
             (Guess::UpTo { start, is_last: true, .. }, _) if ahead == 0 => {
                 View::Int { index: start + elapsed, exact: false }
@@ -124,7 +124,7 @@ impl<'m> Walker<'_, '_, 'm> {
     /// What each iteration must satisfy for its predicted view to be right.
     pub(super) fn stays_right(&self, carried: &Carried<'m>) -> Cond {
         match &carried.how {
-            Err(Guess::UpTo { start, bound, is_last: true, .. }) => {
+            Carrier::Formula(Guess::UpTo { start, bound, is_last: true, .. }) => {
                 Cond::within(&(start + self.elapsed()), 0, bound)
             }
             _ => Cond::TRUE,

@@ -1,15 +1,12 @@
-//! Views of integer and pointer arithmetic.
+//! Views of integer arithmetic.
 //!
 //! Sums and products are right modulo the width whatever happens. Only an operation that reads
 //! the bits as a number (extension, comparison, division) needs the value to be in range.
 
+use super::numbers::{MAX_COEFFICIENT, compare, ordered, signed, unsigned};
 use super::*;
 use crate::invariants::sign_extend;
-use polynest_model::Predicate as Compare;
 
-/// Parameters stay below 2^40 in size. With these limits, no affine form overflows 64 bits.
-const MAX_COEFFICIENT: i64 = 1 << 16;
-const MAX_CONSTANT: u64 = 1 << 48;
 /// Larger polynomials come from hashing, not from subscripts.
 const MAX_TERMS: usize = 48;
 const MAX_DEGREE: usize = 7;
@@ -80,7 +77,10 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => {
                 let (index, is_number) =
                     self.arithmetic(operator, &views, bits, fixed, &mut owed)?;
-                let is_exact = |view: &&View| matches!(view, View::Int { exact: true, index } if index.magnitude() < 1 << 31);
+                let is_exact = |view: &&View| match view {
+                    View::Int { exact, index } => *exact && index.magnitude() < 1 << 31,
+                    _ => false,
+                };
                 let wrapped = index.map_coefficients(|c| sign_extend(c, ty.bits()));
                 let exact = wrapped == index && (is_number || exact && views.iter().all(is_exact));
                 if wrapped.terms().len() > MAX_TERMS || wrapped.degree() > MAX_DEGREE {
@@ -185,10 +185,11 @@ impl<'m> Walker<'_, '_, 'm> {
     /// Whether a value steps by one with a loop that runs up to about `length`.
     fn goes_round(&self, value: &Index, length: &Index) -> bool {
         let cfg = self.source.cfg;
-        let is_bound = |operand: Value<'m>| {
-            matches!(self.symbols.get(&operand), Some(Symbol { view: Some(View::Int { index, .. }), .. })
-                if (index - length).as_constant().is_some())
-        };
+        let is_bound =
+            |operand: Value<'m>| match self.symbols.get(&operand).map(|symbol| &symbol.view) {
+                Some(Some(View::Int { index, .. })) => (index - length).as_constant().is_some(),
+                _ => false,
+            };
         value.is_affine()
             && length.is_affine()
             && length.is_invariant()
@@ -300,179 +301,10 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => return None,
         })
     }
-
-    /// `a - b` for two pointers.
-    fn difference(&mut self, a: &View, b: &View, owed: &mut Cond) -> Option<Index> {
-        let (View::Pointer(to, a), View::Pointer(from, b)) = (a, b) else { return None };
-        let roots = match (to, from) {
-            _ if to == from => Index::default(),
-            (&Root::Fixed(to), &Root::Fixed(from)) => {
-                let distance = self.invariants.distance(from.min(to), from.max(to));
-                self.invariants.index(distance) * if from < to { 1 } else { -1 }
-            }
-            (Root::Row(table, to), Root::Row(other, from)) if table == other => {
-                let minus = (from - to).as_constant()?;
-                let offset = if minus < 0 { to } else { from }.clone();
-                let field =
-                    Field { table: *table, offset, ty: Scalar::Pointer, minus: Some(-minus.abs()) };
-                self.uniform(field)? * -minus.signum()
-            }
-            _ => return None,
-        };
-        signed(&View::Int { index: roots + a - b, exact: false }, 64, owed)
-    }
-
-    pub(super) fn offset(
-        &mut self,
-        base: Value<'m>,
-        terms: &[(Value<'m>, i64)],
-        constant: i64,
-    ) -> Walk<'m, Symbol> {
-        let base = self.symbol(base)?;
-        let mut bytes = self.constant(constant as u64, Scalar::INDEX);
-        let (mut known, mut range) = (Index::from(constant), Some((0i64, 0i64)));
-        let mut owed = base.owed.clone();
-        let mut indirect = false;
-        for &(value, size) in terms {
-            let mut index = self.symbol(value)?;
-            if self.scalar(value)? != Scalar::INDEX {
-                index = self.apply(Operator::SExt, 0, &[index], Scalar::INDEX, false);
-            }
-            if let Some(View::Int { index: subscript, .. }) = &index.view {
-                (known, owed) = (known + subscript * size, owed.and(&index.owed));
-            } else {
-                indirect = true;
-                let values = self.data_range(index.term, 8);
-                range = range
-                    .zip(values)
-                    .map(|((a, b), (low, high))| (a + low * size, b + high * size));
-            }
-            let size = self.constant(size as u64, Scalar::INDEX);
-            let scaled = self.apply(
-                Operator::Mul,
-                0,
-                &[Symbol::plain(index.term), size],
-                Scalar::INDEX,
-                false,
-            );
-            bytes = self.apply(Operator::Add, 0, &[bytes, scaled], Scalar::INDEX, false);
-        }
-        let widen = |(a, b): (&Index, &Index)| {
-            range.map(|(low, high)| (a + &known + low, b + &known + high))
-        };
-        let view = match &base.view {
-            Some(View::Pointer(root, offset)) if !indirect => {
-                Some(View::Pointer(root.clone(), offset + &known))
-            }
-            Some(either @ View::Either(..)) if !indirect => Some(either.advanced(&known)),
-            Some(View::Pointer(Root::Fixed(root), offset)) => {
-                Some(View::Indirect(*root, widen((offset, offset))))
-            }
-            Some(View::Indirect(root, old)) => {
-                Some(View::Indirect(*root, old.as_ref().and_then(|(a, b)| widen((a, b)))))
-            }
-            _ => None,
-        };
-        let term = self.apply(Operator::Offset, 0, &[base, bytes], Scalar::Pointer, false).term;
-        Ok(Symbol { term, view, owed })
-    }
-
-    /// Bounds on data that is small by its type or by masking, as in a look-up table.
-    fn data_range(&self, term: TermId, reach: usize) -> Option<(i64, i64)> {
-        let Term::Apply(operator, _, args) = &self.trace.terms[term].term else { return None };
-        let bits = self.trace.terms[args[0]].ty.bits();
-        let constant =
-            args.get(1).and_then(|&arg| match self.invariants.scop.exprs[self.fixed(arg)?].op {
-                Op::Constant(bits) if bits < 1 << 20 => Some(bits as i64),
-                _ => None,
-            });
-        let inner = || self.data_range(args[0], reach.checked_sub(1)?);
-        match operator {
-            Operator::ZExt if bits <= 16 => Some((0, (1 << bits) - 1)),
-            Operator::SExt if bits <= 16 => Some((-(1 << (bits - 1)), (1 << (bits - 1)) - 1)),
-            Operator::ZExt | Operator::SExt => inner().filter(|range| range.0 >= 0),
-            Operator::And | Operator::URem => Some((0, constant?)),
-            _ => None,
-        }
-    }
 }
 
 /// Whether a length shrinks by a size in each iteration.
 fn is_rest(length: &Index) -> bool {
     let varying = length.part(Var::is_iter);
     !varying.is_affine() && varying.terms().iter().all(|term| term.1 < 0)
-}
-
-/// The signed value of an integer.
-pub(super) fn signed(view: &View, bits: u32, owed: &mut Cond) -> Option<Index> {
-    let View::Int { index, exact } = view else { return None };
-    // LLVM extends in place by shifting left and then right.
-    let zeros = gcd(index.content(), index.constant()).trailing_zeros();
-    let shift =
-        if !exact && index.content() != 0 && (16..bits).contains(&zeros) { zeros } else { 0 };
-    let value = index.map_coefficients(|c| sign_extend(c >> shift, bits - shift));
-    if value.constant().unsigned_abs() > MAX_CONSTANT
-        || value.terms().iter().any(|t| t.1.unsigned_abs() > MAX_COEFFICIENT as u64)
-            && value.magnitude() > 1 << 31
-    {
-        return None;
-    }
-    let small =
-        value.is_affine() && value.terms().iter().all(|term| term.1.abs() <= MAX_COEFFICIENT);
-    if !(*exact || bits - shift == 64 && small) {
-        let half = 1i64 << (bits - shift - 1).min(61);
-        *owed = owed.and(Cond::within(&value, -half, half - 1));
-    }
-    Some(value * (1 << shift))
-}
-
-/// The value of an integer whose sign bit must be clear.
-fn unsigned(view: &View, bits: u32, owed: &mut Cond) -> Option<Index> {
-    let value = signed(view, bits, owed)?;
-    *owed = owed.and(Cond::non_negative(value.clone()));
-    (!owed.is_false()).then_some(value)
-}
-
-/// A comparison of two signed values as LLVM's predicate sees their bits.
-fn compare(predicate: Compare, a: &Index, b: &Index, owed: &mut Cond) -> Cond {
-    // Whether `small < large` as unsigned numbers. The sign of one side is assumed, and that of the
-    // other is modelled, because LLVM folds `0 <= x && x < n` into one unsigned comparison.
-    let mut below = |small: &Index, large: &Index| {
-        let deepest = |index: &Index| (0..16).rev().find(|&depth| index.uses(Var::Iter(depth)));
-        let signs = (Cond::non_negative(small.clone()), Cond::non_negative(large.clone()));
-        let less = Cond::lt(small, large);
-        if signs.1.is_false() {
-            signs.0.or(less)
-        } else if signs.0.is_false() {
-            signs.1.negated().and(less)
-        } else if small.is_invariant() && large.is_invariant() {
-            *owed = owed.and(signs.0).and(signs.1);
-            less
-        } else if deepest(large) <= deepest(small) {
-            *owed = owed.and(signs.1);
-            signs.0.and(less)
-        } else {
-            *owed = owed.and(signs.0);
-            signs.1.negated().or(less)
-        }
-    };
-    match predicate {
-        Compare::Ult => below(a, b),
-        Compare::Ugt => below(b, a),
-        Compare::Ule => below(b, a).negated(),
-        Compare::Uge => below(a, b).negated(),
-        _ => ordered(predicate, a, b),
-    }
-}
-
-/// A comparison of numbers, whatever the predicate's signedness.
-fn ordered(predicate: Compare, a: &Index, b: &Index) -> Cond {
-    match predicate {
-        Compare::Eq => Cond::equal(a, b),
-        Compare::Ne => Cond::equal(a, b).negated(),
-        Compare::Slt | Compare::Ult => Cond::lt(a, b),
-        Compare::Sle | Compare::Ule => Cond::le(a, b),
-        Compare::Sgt | Compare::Ugt => Cond::lt(b, a),
-        Compare::Sge | Compare::Uge => Cond::le(b, a),
-    }
 }

@@ -5,11 +5,10 @@
 
 use super::branches::Flow;
 use super::induction::Guess;
+use super::periods::Swap;
 use super::*;
 use polynest_llvm::Block;
 
-/// The periods of buffer swaps that are tried, each by unrolling the loop as often.
-const PERIODS: [i64; 5] = [1, 2, 3, 4, 6];
 const MAX_GUESSES: usize = 5;
 
 pub(super) struct Frame<'m> {
@@ -25,12 +24,27 @@ pub(super) struct Frame<'m> {
     pub bad_exit: Option<Value<'m>>,
 }
 
+/// How a header phi gets its value in each iteration.
+pub(super) enum Carrier {
+    Scalar(Root),
+    Formula(Guess),
+}
+
+impl Carrier {
+    pub fn scalar(&self) -> Option<Root> {
+        if let Carrier::Scalar(root) = self { Some(root.clone()) } else { None }
+    }
+
+    pub fn guess(&self) -> Option<&Guess> {
+        if let Carrier::Formula(guess) = self { Some(guess) } else { None }
+    }
+}
+
 /// A header phi while its loop is walked.
 pub(super) struct Carried<'m> {
     pub phi: Value<'m>,
     pub first: Symbol,
-    /// The scalar that carries it, or else a guess at its value.
-    pub how: Result<Root, Guess>,
+    pub how: Carrier,
     /// Its value at the start and at the end of the current copy of the body.
     pub current: Symbol,
     pub next: Option<Symbol>,
@@ -116,12 +130,12 @@ impl<'m> Walker<'_, '_, 'm> {
             self.commit(first);
             let guess = self.first_guess(phi, first, copies);
             self.demand(self.starts_right(&guess, first), NO_WRAP);
-            Err(guess)
+            Carrier::Formula(guess)
         } else {
             let root = self.trace.new_temporary(self.frames.len());
             let start = self.write(root.clone(), Index::default(), first.term, None);
             self.starts.insert(root.clone(), (start, first.term, entered.clone()));
-            Ok(root)
+            Carrier::Scalar(root)
         };
         Carried { phi, first: first.clone(), how, current: first.clone(), next: None }
     }
@@ -146,13 +160,12 @@ impl<'m> Walker<'_, '_, 'm> {
             self.frames.last_mut().expect("a loop is open").in_range = in_range;
             for carried in phis.iter_mut() {
                 let ty = self.scalar(carried.phi)?;
-
                 carried.current = match (&carried.how, carried.next.take()) {
-                    (Ok(root), _) => {
+                    (Carrier::Scalar(root), _) => {
                         Symbol::plain(self.read(root.clone(), Index::default(), ty, None))
                     }
                     (_, Some(next)) => next,
-                    (Err(Guess::Step(step)), None) if step.is_zero() => {
+                    (Carrier::Formula(Guess::Step(step)), None) if step.is_zero() => {
                         Symbol { owed: Cond::TRUE, ..carried.first.clone() }
                     }
                     (_, None) => self.of_view(self.predicted(carried, 0).expect("it counts"), ty),
@@ -186,7 +199,7 @@ impl<'m> Walker<'_, '_, 'm> {
     fn update_scalars(&mut self, phis: &[Carried<'m>]) {
         let scalars = phis
             .iter()
-            .filter_map(|c| Some((c.how.clone().ok()?, c.current.term, c.next.as_ref()?.term)));
+            .filter_map(|c| Some((c.how.scalar()?, c.current.term, c.next.as_ref()?.term)));
         let mut scalars: Vec<_> = scalars.collect();
         while !scalars.is_empty() {
             let is_read = |n: usize| {
@@ -218,17 +231,12 @@ impl<'m> Walker<'_, '_, 'm> {
                     }
                     _ => unreachable!("scalars have no address"),
                 };
-                let pointer = self.apply(
-                    Operator::Offset,
-                    0,
-                    &[Symbol::plain(base), offset],
-                    Scalar::Pointer,
-                    false,
-                );
+                let pointer =
+                    self.compute(Operator::Offset, &[Symbol::plain(base), offset], Scalar::Pointer);
                 if ty == Scalar::Pointer {
                     pointer.term
                 } else {
-                    self.apply(Operator::PtrToInt, 0, &[pointer], ty, false).term
+                    self.compute(Operator::PtrToInt, &[pointer], ty).term
                 }
             }
             View::Bool(condition) => self.define(Term::Test(condition.clone()), ty),
@@ -250,7 +258,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 .and(self.trace.path(self.place));
         // The guard makes sure of how a saturating counter starts.
         let starts = phis.iter().filter_map(|carried| match &carried.how {
-            Err(guess @ Guess::UpTo { .. }) => {
+            Carrier::Formula(guess @ Guess::UpTo { .. }) => {
                 Some(self.starts_right(guess, &carried.first).and(self.stays_right(carried)))
             }
             _ => None,
@@ -259,7 +267,8 @@ impl<'m> Walker<'_, '_, 'm> {
         let (mut improved, mut failed, mut swaps) = (false, Vec::new(), Vec::new());
         // Flags come first: they say when the loop goes on, which simplifies the other formulas.
         let is_flag = |carried: &Carried| matches!(carried.first.view, Some(View::Bool(_)));
-        let mut counting: Vec<_> = phis.iter().filter(|carried| carried.how.is_err()).collect();
+        let mut counting: Vec<_> =
+            phis.iter().filter(|carried| carried.how.guess().is_some()).collect();
         counting.sort_by_key(|carried| !is_flag(carried));
         let mut new_flag = false;
         for carried in counting {
@@ -289,7 +298,7 @@ impl<'m> Walker<'_, '_, 'm> {
                         || self.trace.terms[next.term].ty == Scalar::INDEX
                             && phis.iter().any(|other| other.first.term == next.term)) =>
                 {
-                    swaps.push(Ok(carried.phi))
+                    swaps.push(Swap::Phi(carried.phi))
                 }
                 None => {
                     failed.push((carried.phi, next.view.is_some(), self.fixed(next.term).is_some()))
@@ -300,7 +309,7 @@ impl<'m> Walker<'_, '_, 'm> {
         for (phi, has_view, is_fixed) in failed {
             // A phi that follows another may come right once that one has.
             if is_fixed && !swaps.is_empty() {
-                swaps.push(Ok(phi));
+                swaps.push(Swap::Phi(phi));
             } else if !(improved && has_view) {
                 self.facts.carried.insert(phi);
             }
@@ -320,55 +329,13 @@ impl<'m> Walker<'_, '_, 'm> {
             if before.is_some_and(|before| before.view == now.view) {
                 self.commit(&now);
             } else {
-                swaps.push(Err(slot));
+                swaps.push(Swap::Cell(slot));
             }
         }
-        if swaps.is_empty() || !hold && swaps.iter().all(Result::is_err) {
+        if swaps.is_empty() || !hold && swaps.iter().all(|swap| matches!(swap, Swap::Cell(_))) {
             return Ok(hold);
         }
-        let frame = self.frames.last().expect("a loop is open");
-        let height = self.source.cfg.loops[frame.id].height;
-        match PERIODS.into_iter().find(|&period| {
-            period > frame.copies && height > 1 && !self.facts.never_repeats.contains(&frame.id)
-        }) {
-            Some(period) => drop(self.facts.unrolled.insert(frame.id, period)),
-            None => {
-                self.facts.never_repeats.insert(frame.id);
-                self.facts.unrolled.entry(frame.id).and_modify(|copies| *copies = 1);
-                for swap in swaps {
-                    match swap {
-                        Ok(phi) => self.facts.carried.insert(phi),
-                        Err(slot) => self.facts.changing.insert(slot),
-                    };
-                }
-                return Err(Stop::Restart);
-            }
-        }
-        phis.iter().for_each(|carried| _ = self.facts.carried.remove(&carried.phi));
-        Err(Stop::Restart)
-    }
-
-    /// Unrolls a loop by two if an address follows only its parity, as in `u[t % 2][i]`.
-    pub(super) fn unroll_to_fix_parity(&mut self, offset: &Index) {
-        for (depth, frame) in self.frames.iter().enumerate().rev().skip(1) {
-            let counter = Var::Iter(depth);
-            if frame.copies == 1
-                && offset.uses(counter)
-                && !offset.replace(counter, &(Index::from(counter) * 2)).uses(counter)
-            {
-                self.facts.unrolled.entry(frame.id).or_insert(2);
-            }
-        }
-    }
-
-    /// Unrolls a loop by two if that decides a choice between pointers, as in `t % 2 ? a : b`.
-    pub(super) fn unroll_to_decide(&mut self, condition: &Cond) {
-        for (depth, frame) in self.frames.iter().enumerate() {
-            let doubled = condition.replace(Var::Iter(depth), &(Index::iter(depth) * 2));
-            if !condition.is_invariant() && doubled.is_invariant() && frame.copies == 1 {
-                self.facts.unrolled.insert(frame.id, 2);
-            }
-        }
+        Err(self.unroll_until_swaps_repeat(phis, swaps))
     }
 }
 
@@ -376,7 +343,7 @@ impl<'m> Walker<'_, '_, 'm> {
 fn first_counter(phis: &[Carried], copies: i64) -> Index {
     let candidates =
         phis.iter().filter(|carried| !only_counts(carried.phi)).filter_map(|carried| {
-            let Err(Guess::Step(step)) = &carried.how else { return None };
+            let Carrier::Formula(Guess::Step(step)) = &carried.how else { return None };
             match (&carried.first.view, step.as_constant()?) {
                 (Some(View::Int { index, .. }), step @ (1 | -1))
                     if copies == 1

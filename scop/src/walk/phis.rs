@@ -69,7 +69,7 @@ impl<'m> Walker<'_, '_, 'm> {
             if symbol.term != joined.term {
                 let (condition, ty) =
                     (self.truth(&predicate.given(known)), self.trace.terms[symbol.term].ty);
-                joined = self.apply(Operator::Select, 0, &[condition, symbol, joined], ty, false);
+                joined = self.compute(Operator::Select, &[condition, symbol, joined], ty);
             }
         }
         if let Some((view, owed)) = common {

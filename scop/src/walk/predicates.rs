@@ -6,6 +6,14 @@ use polynest_llvm::Block;
 /// The most paths to one block that differ in their conditions.
 const MAX_PATHS: usize = 48;
 
+/// What a branch asks.
+#[derive(Clone)]
+pub(super) enum Test {
+    /// A condition on counters and parameters.
+    Affine(Cond),
+    Data(TermId),
+}
+
 /// A branch, by the number of its condition, and the side taken.
 type Literal = (usize, bool);
 
@@ -82,13 +90,9 @@ impl<'m> Walker<'_, '_, 'm> {
             let own = self.truth(predicate);
             let no = self.constant(0, Scalar::BOOL);
             let whole = match outer {
-                Some(outer) => self.apply(
-                    Operator::Select,
-                    0,
-                    &[Symbol::plain(outer), own, no],
-                    Scalar::BOOL,
-                    false,
-                ),
+                Some(outer) => {
+                    self.compute(Operator::Select, &[Symbol::plain(outer), own, no], Scalar::BOOL)
+                }
                 None => own,
             };
             // The condition is computed before it holds, so it stays outside the scope it guards.
@@ -112,20 +116,24 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     pub(super) fn depends_on_data(&self, predicate: &Predicate) -> bool {
-        predicate.0.iter().flatten().any(|literal| self.conditions[literal.0].is_err())
+        predicate
+            .0
+            .iter()
+            .flatten()
+            .any(|literal| matches!(self.conditions[literal.0], Test::Data(_)))
     }
 
     /// The predicate without its conditions on data.
     pub(super) fn affine(&self, predicate: &Predicate) -> Cond {
         let literal = |&(n, side): &Literal| match &self.conditions[n] {
-            Ok(condition) => {
+            Test::Affine(condition) => {
                 if side {
                     condition.clone()
                 } else {
                     condition.negated()
                 }
             }
-            Err(_) => Cond::TRUE,
+            Test::Data(_) => Cond::TRUE,
         };
         Cond::any(predicate.0.iter().map(|path| Cond::all(path.iter().map(literal))))
     }
@@ -146,8 +154,8 @@ impl<'m> Walker<'_, '_, 'm> {
             let mut all: Option<Symbol> = None;
             for &(n, side) in path.iter().rev() {
                 let condition = match self.conditions[n].clone() {
-                    Ok(condition) => test(self, condition),
-                    Err(term) => Symbol::plain(term),
+                    Test::Affine(condition) => test(self, condition),
+                    Test::Data(term) => Symbol::plain(term),
                 };
                 let args = match (all, side) {
                     (None, true) => {
@@ -157,13 +165,11 @@ impl<'m> Walker<'_, '_, 'm> {
                     (Some(rest), true) => [condition, rest, no.clone()],
                     (rest, false) => [condition, no.clone(), rest.unwrap_or(yes.clone())],
                 };
-                all = Some(self.apply(Operator::Select, 0, &args, Scalar::BOOL, false));
+                all = Some(self.compute(Operator::Select, &args, Scalar::BOOL));
             }
             let all = all.unwrap_or(yes.clone());
             any = Some(match any {
-                Some(any) => {
-                    self.apply(Operator::Select, 0, &[any, yes.clone(), all], Scalar::BOOL, false)
-                }
+                Some(any) => self.compute(Operator::Select, &[any, yes.clone(), all], Scalar::BOOL),
                 None => all,
             });
         }

@@ -1,5 +1,6 @@
 //! The symbol of each value, inside the nest and ahead of it.
 
+use super::copies::Content;
 use super::*;
 use polynest_llvm::Kind;
 use polynest_model::Predicate::Eq;
@@ -140,11 +141,11 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             Kind::Fill { pointer, byte, length } => {
                 let args = self.symbols_of(&[pointer, byte, length])?;
-                return self.block_write(value, &args[0], Err(&args[1]), &args[2]);
+                return self.block_write(value, &args[0], Content::Byte(&args[1]), &args[2]);
             }
             Kind::Copy { to, from, length } => {
                 let args = self.symbols_of(&[to, from, length])?;
-                return self.block_write(value, &args[0], Ok(&args[1]), &args[2]);
+                return self.block_write(value, &args[0], Content::CopyOf(&args[1]), &args[2]);
             }
             Kind::Lifetime(slot) => {
                 self.trace.slots.push(slot);
@@ -159,7 +160,7 @@ impl<'m> Walker<'_, '_, 'm> {
             Kind::Call { .. } if self.complex_product(value).is_some() => return Ok(()),
             Kind::Extract(call, part) if let Some(arguments) = self.complex_product(call) => {
                 let (ty, args) = (self.scalar(value)?, self.symbols_of(&arguments)?);
-                self.apply(Operator::ComplexProduct(part), 0, &args, ty, false)
+                self.compute(Operator::ComplexProduct(part), &args, ty)
             }
             Kind::Extract(aggregate, field) => {
                 self.symbol(self.field(aggregate, field).ok_or(Reason::Type.at(value))?)?
@@ -184,6 +185,11 @@ impl<'m> Walker<'_, '_, 'm> {
 
     pub(super) fn symbols_of(&mut self, values: &[Value<'m>]) -> Walk<'m, Vec<Symbol>> {
         values.iter().map(|&value| self.symbol(value)).collect()
+    }
+
+    /// An operation without flags.
+    pub(super) fn compute(&mut self, operator: Operator, args: &[Symbol], ty: Scalar) -> Symbol {
+        self.apply(operator, 0, args, ty, false)
     }
 
     pub(super) fn apply(
@@ -229,7 +235,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     pub(super) fn equals(&mut self, a: Symbol, b: Symbol) -> Symbol {
-        self.apply(Operator::ICmp(Eq), 0, &[a, b], Scalar::BOOL, false)
+        self.compute(Operator::ICmp(Eq), &[a, b], Scalar::BOOL)
     }
 }
 

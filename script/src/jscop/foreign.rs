@@ -76,9 +76,7 @@ impl Jscop {
             for piece in inverse.pieces().map_err(failure)?.unwrap_or_default() {
                 let old = piece.outputs.iter().map(|function| reader.index(function));
                 let old: Vec<_> = old.collect::<Result<_, _>>()?;
-                let moved = |(kind, access): &(Kind, Access)| {
-                    (*kind, access.substitute(&|var| var.at(&old)))
-                };
+                let moved = |(kind, access): &(Kind, Access)| (*kind, access.at(&old));
                 let accesses: Vec<_> = accesses[id].iter().map(moved).collect();
                 let domain = reader.cond(&piece.domain)?;
                 model.add_writes(&schedule.from, &domain, &order, depth, &accesses);

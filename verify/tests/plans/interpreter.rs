@@ -240,7 +240,7 @@ impl<'a> Machine<'a> {
     }
 
     fn cell(&mut self, run: &Run, access: &Access, write: bool) -> Outcome<&mut u64> {
-        let access = access.substitute(&|var| var.at(&run.iterators));
+        let access = access.at(&run.iterators);
         let slot = [self.vars[&Var::Row], self.vars[&Var::Lane]];
         match self.registers.iter().position(|register| register.0.cell == access) {
             Some(n) => self.registers[n].1.get_mut(&slot[..]).ok_or("a register was not loaded"),

@@ -65,7 +65,7 @@ fn random_case(rng: &mut Rng) -> Case {
         let first = &c0 + Var::Row - shifts[0];
         let second = (&c1 + Var::Lane - &first * skew - shifts[1]) * sign;
         let iterators = if swap { vec![second, first] } else { vec![first, second] };
-        let mask = source.domain.substitute(&|var| var.at(&iterators));
+        let mask = source.domain.at(&iterators);
         runs.push(Run { statement, iterators, mask });
     }
     if rng.u8(..4) == 0 {
@@ -75,7 +75,7 @@ fn random_case(rng: &mut Rng) -> Case {
     let Run { statement, iterators, mask } = &runs[rng.usize(..2)];
     let access = scop.accesses(*statement)[rng.usize(..2)].clone();
     if rng.u8(..3) == 0 {
-        body = keep(access.substitute(&|var| var.at(iterators)), mask, rng.bool(), body);
+        body = keep(access.at(iterators), mask, rng.bool(), body);
     }
     let offset =
         |axis: &Axis, counter: &Index| axis.iter().map(|(&s, f)| (s, f - counter)).collect();
