@@ -156,7 +156,7 @@ fn disjoint_pieces_hold_each_point_once() {
 
 #[test]
 fn answers_are_cautious_once_the_budget_is_used_up() {
-    let (solver, i) = (Solver::new(100), Index::iter(0));
+    let (solver, i) = (Solver::new(30), Index::iter(0));
     let empty = Cond::within(&i, 1, 0);
     assert_eq!([0; 3].map(|_| solver.is_empty(&empty)), [true, true, false]);
     assert_eq!(solver.status(), Err(Error::Budget));

@@ -124,8 +124,9 @@ impl<'m> Walker<'_, '_, 'm> {
     /// What each iteration must satisfy for its predicted view to be right.
     pub(super) fn stays_right(&self, carried: &Carried<'m>) -> Cond {
         match &carried.how {
-            Carrier::Formula(Guess::UpTo { start, bound, is_last: true, .. }) => {
-                Cond::within(&(start + self.elapsed()), 0, bound)
+            Carrier::Formula(Guess::UpTo { start, bound, unsigned, is_last: true }) => {
+                let value = start + self.elapsed();
+                Cond::le(&value, bound).and(Cond::from(!unsigned).or(Cond::le(0, value)))
             }
             _ => Cond::TRUE,
         }
