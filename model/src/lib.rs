@@ -7,6 +7,7 @@ mod plan;
 mod record;
 mod reduction;
 mod scop;
+mod symbols;
 mod target;
 pub mod text;
 
@@ -23,4 +24,5 @@ pub use scop::{
     Access, Array, ArrayId, Assumption, Base, Check, Param, Region, Rows, Scop, Statement,
     StatementId,
 };
+pub use symbols::demangle;
 pub use target::Target;

@@ -1,6 +1,7 @@
 //! Why a nest has no model, in words that a programmer can act on.
 
 use polynest_llvm::{Location, Value};
+use polynest_model::demangle;
 use std::fmt;
 
 pub struct Decline<'m> {
@@ -57,12 +58,14 @@ impl fmt::Display for Reason {
             }
             Reason::Call(name) if is_allocation(name) => write!(
                 f,
-                "it allocates or frees memory (in '{name}'); make the buffer once, ahead of the loops"
+                "it allocates or frees memory (in '{}'); make the buffer once, ahead of the loops",
+                demangle(name)
             ),
             Reason::Call(name) => write!(
                 f,
-                "it calls '{name}', which may have side effects; move the call out of the loops, \
-                 or let it be inlined"
+                "it calls '{}', which may have side effects; move the call out of the loops, \
+                 or let it be inlined",
+                demangle(name)
             ),
             Reason::Ordered => {
                 write!(f, "it has a volatile or atomic access, whose order must stay")

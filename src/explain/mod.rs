@@ -8,7 +8,6 @@ pub(crate) mod nest;
 mod project;
 pub(crate) mod source;
 mod stage;
-mod symbols;
 mod text;
 mod unit;
 
@@ -78,7 +77,7 @@ impl Input {
 
     fn selects(&self, symbol: &str) -> bool {
         let matches =
-            |text: &str| symbol.contains(text) || symbols::demangle(symbol).contains(text);
+            |text: &str| symbol.contains(text) || polynest_model::demangle(symbol).contains(text);
         self.function.as_deref().is_none_or(matches)
     }
 }

@@ -1,12 +1,11 @@
 //! A record in the user's terms. The text, the JSON and the page all show this.
 
 use polynest_model::text::Printer;
-use polynest_model::{Missed, Plan, Record, Scop};
+use polynest_model::{Missed, Plan, Record, Scop, demangle};
 use serde::Serialize;
 
 use super::dependences::{self, Summary};
 use super::source::{self, Sources};
-use super::symbols::demangle;
 
 #[derive(Serialize)]
 pub struct Nest {

@@ -1,7 +1,7 @@
 // A buffer that each iteration makes and frees is allocated once, unless it outlives the iteration.
 //@ fast: with_vector with_malloc
 //@ original: with_malloc
-//@ remark: it allocates or frees memory
+//@ remark: it allocates or frees memory (in 'operator
 //@ flags: -Wl,--wrap=malloc,--wrap=free
 #include <cstdio>
 #include <cstdlib>
