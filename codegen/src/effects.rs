@@ -43,7 +43,7 @@ impl<'m> Emitter<'_, 'm> {
     }
 
     /// Runs `emit` if any lane is active, which is not expected.
-    fn rarely(&mut self, active: Mask<'m>, emit: impl FnOnce(&mut Self)) {
+    pub(crate) fn rarely(&mut self, active: Mask<'m>, emit: impl FnOnce(&mut Self)) {
         let (any, before) = (active.map(|active| self.any(active)), self.b.block());
         self.when(any, emit);
         any.iter().for_each(|_| before.terminator().set_weights(RARE));

@@ -6,6 +6,7 @@ use crate::masks::{Spot, clamp_rows};
 use crate::memory::Address;
 
 /// One run while it is expanded.
+#[derive(Clone)]
 struct Expansion<'r, 'm> {
     run: &'r Run,
     /// The part of its mask that differs between rows or lanes.
@@ -128,6 +129,9 @@ impl<'m> Emitter<'_, 'm> {
         }
         let (Expr { op, args, ty }, run) = (&self.scop.exprs[id], expansion.run);
         let is_packed = self.tile.filling.is_none() && self.packed(run, id).is_some();
+        if !is_packed && self.scop.exprs.is_repair(id) {
+            return self.repaired(id, spot, expansion);
+        }
         let args: Vec<_> = args
             .iter()
             .filter(|_| !is_packed)
@@ -190,6 +194,23 @@ impl<'m> Emitter<'_, 'm> {
             }
             _ => unreachable!("invariants are prepared"),
         };
+        expansion.values.insert((id, spot), value);
+        value
+    }
+
+    /// A selection whose first side is computed only if some lane takes it.
+    fn repaired(&mut self, id: ExprId, spot: Spot, expansion: &mut Expansion<'_, 'm>) -> Value<'m> {
+        let args = &self.scop.exprs[id].args;
+        let [test, usual] = [args[0], args[2]].map(|arg| self.value(arg, spot, expansion));
+        let test = self.cast(Operator::Freeze, test, Scalar::BOOL);
+        let usual =
+            self.b.splat(usual, if expansion.varies[&id].1 { self.tile.shape.lanes } else { 1 });
+        let slot = self.variable(usual);
+        self.rarely(Some(test), |e| {
+            let repair = e.value(args[1], spot, &mut expansion.clone());
+            e.b.store(e.select(test, repair, usual), slot);
+        });
+        let value = self.b.load(usual.ty(), slot);
         expansion.values.insert((id, spot), value);
         value
     }

@@ -4,6 +4,9 @@ use crate::{Access, Cond, Index, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+/// LLVM's code of the comparison that holds if either side is a NaN.
+const UNORDERED: u8 = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Scalar {
     Int(u32),
@@ -227,6 +230,16 @@ impl Exprs {
             Some(access) => Expr { op: Op::Load(cell(access)), ..expr },
             None => expr,
         })
+    }
+
+    /// Whether it is a selection whose first side repairs a complex product, which only NaNs need.
+    pub fn is_repair(&self, id: ExprId) -> bool {
+        let is_call = |id: ExprId| matches!(self[id].op, Op::Apply(Operator::ComplexProduct(_), _));
+        let calls =
+            |side: ExprId| self.reachable([side]).into_iter().filter(|&id| is_call(id)).count();
+        let Expr { op: Op::Apply(Operator::Select, _), args, .. } = &self[id] else { return false };
+        matches!(self[args[0]].op, Op::Apply(Operator::FCmp(UNORDERED), _))
+            && calls(args[1]) > calls(args[2])
     }
 
     pub fn loads(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<&Access> {

@@ -229,7 +229,8 @@ impl Planner<'_> {
                 }
                 _ => demand.operations += count * 0.5,
             }
-            pending.extend(expr.args.iter().filter(|_| !is_packed));
+            let rare = self.scop.exprs.is_repair(id).then(|| &expr.args[1]);
+            pending.extend(expr.args.iter().filter(|&arg| !is_packed && Some(arg) != rare));
         }
         demand.registers += i64::from(!self.target.fused_multiply_add);
         demand.latency = setting.stream.map_or(0.0, |stream| self.recurrence(piece, stream));
