@@ -2,11 +2,15 @@
 
 use super::*;
 use crate::cost::Setting;
+use crate::estimate::Estimate;
+use crate::work::Piece;
 
 /// A smaller estimated gain is within the model's error.
 const MIN_GAIN: f64 = 1.25;
 /// The cycles that a run must save, to repay the guard, the call and the edges.
 const OVERHEAD: f64 = 8000.0;
+/// A statement with so many times the instances of another decides alone whether the plan pays.
+const DWARFS: i64 = 4;
 
 impl Planner<'_> {
     /// Refuses at once a nest that has nothing to reorder.
@@ -56,22 +60,41 @@ impl Planner<'_> {
         } else if threads_only {
             least = 1e6;
         }
-        let long_enough = whole
-            .heavy()
-            .find_map(|piece| best(piece.statement).filter(|_| piece.instances == main.instances))
-            .into_iter()
-            .flat_map(|estimate| &estimate.least)
-            .filter_map(|&(var, least)| {
-                let (first, last) = self.solver.range(
-                    &[(&var.into(), &main.instances)],
-                    &whole.context,
-                    &Var::is_param,
-                )?;
-                Some(Cond::le(least, last - first + 1))
-            });
-        let enough = self.box_size(main, &whole.context).map(|size| Cond::le(least as i64, size));
-        plan.worthwhile = Cond::all(long_enough.chain(enough));
+        let size = |piece: &Piece| self.box_size(piece, &self.context).unwrap_or_default();
+        let is_long = |piece: &Piece| {
+            let mut same = whole.heavy().filter(|other| other.instances == piece.instances);
+            same.find_map(|other| best(other.statement))
+                .map(|estimate| self.fills_tile(piece, estimate))
+        };
+        let mut long = is_long(main).unwrap_or(Cond::TRUE);
+        let enough = self.box_size(main, &self.context).map(|size| Cond::le(least as i64, size));
+        let mut pays = long.and(Cond::all(enough));
+        // Between loops over different sizes, only the running program knows which is the busiest.
+        let is_rival = |piece: &&Piece| {
+            piece.volume == main.volume && size(piece).mentions(&|var| !size(main).uses(var))
+        };
+        if let Some((rival, is_long)) =
+            whole.heavy().filter(is_rival).find_map(|piece| Some((piece, is_long(piece)?)))
+        {
+            let floor = (size(main) * DWARFS).greatest(&(least as i64).into());
+            pays = pays.or(is_long.and(Cond::le(floor, size(rival))));
+            long = long.or(is_long);
+        }
+        // Trip counts come first, as they are quicker to test.
+        plan.worthwhile = long.and(pays);
         if plan.worthwhile.is_false() { Err(Refusal::NoGain(1.0)) } else { Ok(plan) }
+    }
+
+    /// When a piece's loops are long enough for its tile.
+    fn fills_tile(&self, piece: &Piece, estimate: &Estimate) -> Cond {
+        Cond::all(estimate.least.iter().filter_map(|&(var, least)| {
+            let (first, last) = self.solver.range(
+                &[(&var.into(), &piece.instances)],
+                &self.context,
+                &Var::is_param,
+            )?;
+            Some(Cond::le(least, last - first + 1))
+        }))
     }
 
     /// The operations that a node expands to.
