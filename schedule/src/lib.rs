@@ -19,6 +19,7 @@ mod profit;
 mod rating;
 mod script;
 mod shape;
+mod size;
 mod skewing;
 mod tiling;
 mod tree;

@@ -45,7 +45,11 @@ impl Planner<'_> {
         if !self.target.heap && !plan.heap_buffers(self.scop).is_empty() {
             return Err(Refusal::NoHeap);
         }
-        if self.tuning.max_emitted.is_some_and(|limit| self.emitted(&plan.root, 1) > limit) {
+        if self
+            .tuning
+            .max_emitted
+            .is_some_and(|limit| self.emitted(&plan.root, Shape::SCALAR) > limit)
+        {
             return Err(Refusal::TooLarge);
         }
         if self.tuning.force {
@@ -95,22 +99,5 @@ impl Planner<'_> {
             )?;
             Some(Cond::le(least, last - first + 1))
         }))
-    }
-
-    /// The operations that a node expands to.
-    fn emitted(&self, node: &Node, copies: usize) -> usize {
-        match node {
-            Node::Run(run) => copies * self.scop.exprs_of(run.statement).count(),
-            Node::Tile(tile) => {
-                self.emitted(&tile.body, (tile.shape.rows * tile.shape.vectors) as usize)
-            }
-            _ => {
-                10 + node
-                    .children()
-                    .into_iter()
-                    .map(|child| self.emitted(child, copies))
-                    .sum::<usize>()
-            }
-        }
     }
 }

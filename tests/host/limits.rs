@@ -50,6 +50,22 @@ fn a_budget_that_ends_anywhere_is_named_and_changes_nothing() {
     }
 }
 
+/// Unrolled and scattered lane by lane, this nest would take the back end 15 s.
+#[test]
+fn conditional_gathers_count_against_the_limit_on_emitted_code() {
+    let source = "void kernel(long n, long steps, int (*a)[16], int (*b)[16], short *skip) {
+        for (long t = 0; t < steps; t++) {
+          for (long j = 1; j < n - 1; j++)
+            for (long k = 1; k < 15; k++)
+              if (!skip[k * n + j]) b[j][k] += a[j][k + 1] + a[j + 1][k] + a[j + 1][k + 1];
+          int (*old)[16] = a;
+          a = b, b = old;
+        }
+      }";
+    let compile = format!("{CLANG} -O3 -march=x86-64-v3 -Rpass-missed=polynest -c masked.c");
+    assert_contains(&programs().write("masked.c", source).run(&compile).stderr, "'max-emitted'");
+}
+
 /// A host may run its passes on a thread with a small stack.
 #[test]
 fn the_longest_chain_of_instructions_needs_no_large_stack() {
