@@ -189,13 +189,13 @@ impl<'m> Function<'m> {
     }
 
     /// Frees the helpers added since this was the module's last function. Only they may use each
-    /// other, and only earlier ones later ones. Use no handle into them afterwards.
+    /// other. Use no handle into them afterwards.
     pub fn delete_later_helpers(self) {
         // SAFETY: see the parent module; the list is read before anything is freed.
         unsafe {
             let later = crate::ir::list(LLVMGetNextFunction(self.0), |f| LLVMGetNextFunction(f));
             for helper in later.filter(|&f| LLVMIsDeclaration(f) == 0).collect::<Vec<_>>() {
-                assert!(Value::new(helper).users().is_empty());
+                LLVMReplaceAllUsesWith(helper, LLVMGetPoison(LLVMTypeOf(helper)));
                 LLVMDeleteFunction(helper);
             }
         }
