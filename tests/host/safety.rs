@@ -63,6 +63,29 @@ fn all_frames_together_fit_in_32_kib() {
     }
 }
 
+/// The threads' helpers call each other, so this also tests that none is left behind.
+#[test]
+fn a_private_symbol_is_never_called_for_a_library_function() {
+    let sandbox = programs();
+    let product = "void kernel(long n, double *a, double *b, double *c) {
+        for (long i = 0; i < n; i++)
+          for (long j = 0; j < n; j++)
+            for (long k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+      }";
+    for (name, form) in [("free", ""), ("malloc", "(void) { return 0; }"), ("getpid", "")] {
+        sandbox
+            .write("own.c", &format!("__attribute__((used)) static long {name}{form};\n{product}"));
+        let flags = "-O3 -w -mllvm -polynest=parallel -Rpass-missed=polynest -S -emit-llvm";
+        let built = sandbox.run(&format!("{CLANG} {flags} own.c -o -"));
+        assert_contains(&built.stderr, &format!("it needs the library's '{name}'"));
+        let calls = format!("@{name}(");
+        assert!(
+            !built.stdout.lines().any(|line| line.contains(" call ") && line.contains(&calls)),
+            "{name}"
+        );
+    }
+}
+
 #[test]
 fn no_heap_without_builtins() {
     let sandbox = programs();

@@ -181,6 +181,21 @@ impl<'m> Function<'m> {
         self.as_value().users().into_iter().filter(is_call).collect()
     }
 
+    /// What it calls that no library can supply: a variable, or a function private to the module.
+    pub fn local_callees(self) -> Vec<Value<'m>> {
+        // SAFETY: see the parent module; only a function is asked for its linkage.
+        unsafe {
+            let instructions = self.blocks().into_iter().flat_map(Block::instructions);
+            let calls = instructions.filter(|value| !LLVMIsACallInst(value.0).is_null());
+            let is_local = |&callee: &LLVMValueRef| {
+                use LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
+                LLVMIsAFunction(callee).is_null()
+                    || matches!(LLVMGetLinkage(callee), LLVMInternalLinkage | LLVMPrivateLinkage)
+            };
+            calls.map(|call| LLVMGetCalledValue(call.0)).filter(is_local).map(Value::new).collect()
+        }
+    }
+
     pub fn is_valid(self) -> bool {
         // SAFETY: see the parent module.
         unsafe {

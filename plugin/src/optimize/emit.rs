@@ -38,15 +38,11 @@ impl<'m> Optimizer<'_, 'm> {
     /// Makes valid functions, or leaves none behind.
     fn generate(&self, job: Job<'_, 'm>, lifted: &Lifted<'m>) -> Result<Generated<'m>, Miss<'m>> {
         let last = self.source.analyses.module().last_function();
-        let error = match catch_panic(|| polynest_codegen::generate(job, &lifted.inputs)) {
-            Ok(generated) if generated.functions.iter().all(|f| f.is_valid()) => {
-                return Ok(generated);
-            }
-            Ok(_) => "the generated code is invalid".into(),
-            Err(panic) => panic,
-        };
-        last.delete_later_helpers();
-        Err(Miss::internal(error))
+        let generated = guarded(|| {
+            let generated = polynest_codegen::generate(job, &lifted.inputs);
+            check(&generated.functions).map(|()| generated)
+        });
+        generated.inspect_err(|_| last.delete_later_helpers())
     }
 
     fn site(&self, nest: &Nest<'m>, lifted: &Lifted<'m>) -> Site<'m> {
@@ -82,5 +78,22 @@ impl<'m> Optimizer<'_, 'm> {
             polynest_codegen::time(&self.stable_name(nest), entries, first, &last, nest.exit);
         }
         self.options.time
+    }
+}
+
+fn check<'m>(functions: &[Function<'m>]) -> Result<(), Miss<'m>> {
+    if !functions.iter().all(|function| function.is_valid()) {
+        return Err(Miss::internal("the generated code is invalid".into()));
+    }
+    let mut callees = functions.iter().flat_map(|function| function.local_callees());
+    match callees.find(|&callee| functions.iter().all(|own| own.as_value() != callee)) {
+        Some(callee) => Err(Miss::new(
+            Sort::NoPlan,
+            format!(
+                "it needs the library's '{}', a name that this file gives to something else",
+                callee.name()
+            ),
+        )),
+        None => Ok(()),
     }
 }
