@@ -55,7 +55,7 @@ impl Planner<'_> {
         if self.tuning.force {
             return Ok(plan);
         }
-        let (main, mut least) = (whole.main(), OVERHEAD * whole.main().volume / (before - after));
+        let mut least = OVERHEAD * whole.main().volume / (before - after);
         // A busy statement that stays scalar loses the overlap that it had with its neighbours.
         let is_uneven = whole.heavy().any(|piece| best(piece.statement).is_none());
         let threads_only = plan.gain < if is_uneven { MIN_GAIN * MIN_GAIN } else { MIN_GAIN };
@@ -64,29 +64,37 @@ impl Planner<'_> {
         } else if threads_only {
             least = 1e6;
         }
-        let size = |piece: &Piece| self.box_size(piece, &self.context).unwrap_or_default();
+        plan.worthwhile = self.worthwhile(&whole, &best, least as i64);
+        if plan.worthwhile.is_false() { Err(Refusal::NoGain(1.0)) } else { Ok(plan) }
+    }
+
+    /// When the busiest loops fill their tile, and run at least `least` instances.
+    fn worthwhile<'e>(
+        &self,
+        whole: &Work,
+        best: &dyn Fn(StatementId) -> Option<&'e Estimate>,
+        least: i64,
+    ) -> Cond {
         let is_long = |piece: &Piece| {
             let mut same = whole.heavy().filter(|other| other.instances == piece.instances);
-            same.find_map(|other| best(other.statement))
-                .map(|estimate| self.fills_tile(piece, estimate))
+            Some(self.fills_tile(piece, same.find_map(|other| best(other.statement))?))
         };
-        let mut long = is_long(main).unwrap_or(Cond::TRUE);
-        let enough = self.box_size(main, &self.context).map(|size| Cond::le(least as i64, size));
-        let mut pays = long.and(Cond::all(enough));
+        let main = whole.main();
+        let (long, size) =
+            (is_long(main).unwrap_or(Cond::TRUE), self.box_size(main, &self.context));
+        let pays = long.and(Cond::all(size.iter().map(|size| Cond::le(least, size))));
         // Between loops over different sizes, only the running program knows which is the busiest.
-        let is_rival = |piece: &&Piece| {
-            piece.volume == main.volume && size(piece).mentions(&|var| !size(main).uses(var))
-        };
-        if let Some((rival, is_long)) =
-            whole.heavy().filter(is_rival).find_map(|piece| Some((piece, is_long(piece)?)))
-        {
-            let floor = (size(main) * DWARFS).greatest(&(least as i64).into());
-            pays = pays.or(is_long.and(Cond::le(floor, size(rival))));
-            long = long.or(is_long);
-        }
+        let size = size.unwrap_or_default();
+        let rival = whole.heavy().filter(|piece| piece.volume == main.volume).find_map(|piece| {
+            let own = self
+                .box_size(piece, &self.context)
+                .filter(|own| own.mentions(&|var| !size.uses(var)))?;
+            Some((is_long(piece)?, own))
+        });
+        let Some((rival_long, rival_size)) = rival else { return pays };
+        let dwarfs = Cond::le((size * DWARFS).greatest(&least.into()), rival_size);
         // Trip counts come first, as they are quicker to test.
-        plan.worthwhile = long.and(pays);
-        if plan.worthwhile.is_false() { Err(Refusal::NoGain(1.0)) } else { Ok(plan) }
+        long.or(&rival_long).and(pays.or(rival_long.and(dwarfs)))
     }
 
     /// When a piece's loops are long enough for its tile.
