@@ -240,7 +240,7 @@ impl Index {
 
     /// With each iterator replaced by its value in `iterators`.
     pub fn at(&self, iterators: &[Index]) -> Index {
-        self.substitute(&|var| Var::at(var, iterators))
+        self.substitute(&|var| var.at(iterators))
     }
 
     pub fn replace(&self, var: Var, value: &Index) -> Index {

@@ -203,7 +203,7 @@ impl Access {
     }
 
     pub fn at(&self, iterators: &[Index]) -> Access {
-        self.substitute(&|var| Var::at(var, iterators))
+        self.substitute(&|var| var.at(iterators))
     }
 
     /// When both name the same cell.

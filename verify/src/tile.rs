@@ -85,11 +85,9 @@ impl<'a> Place<'a> {
         }
         // ...and each active slot runs an instance whose slot it is.
         let active = self.active(mask);
-        let at_iterators = |var: Var| var.at(iterators);
-        let sets: Vec<Cond> =
-            sets_of(parts, statement).map(|s| s.substitute(&at_iterators)).collect();
+        let sets: Vec<Cond> = sets_of(parts, statement).map(|s| s.at(iterators)).collect();
         require(self.is_within(&[&active], &Vec::from_iter(&sets)), Fault::Extra(statement))?;
-        let own = in_slot(&slot).substitute(&at_iterators);
+        let own = in_slot(&slot).at(iterators);
         require(self.implies(&[&active], &own), Fault::Repeated(statement))?;
 
         for dependence in pending {
@@ -100,7 +98,7 @@ impl<'a> Place<'a> {
         }
         self.scop.accesses(statement).iter().try_for_each(|access| {
             self.buffer(access.array)?;
-            self.check_access(&access.substitute(&at_iterators), &active)
+            self.check_access(&access.at(iterators), &active)
         })
     }
 

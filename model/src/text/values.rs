@@ -85,7 +85,7 @@ impl Values<'_> {
     fn text(&self, id: ExprId) -> Text {
         let Some(left) = self.nodes_left.get().checked_sub(1) else { return primary("...".into()) };
         self.nodes_left.set(left);
-        let (Expr { op, args, ty }, at) = (self.expr(id), &|var: Var| var.at(self.iterators));
+        let Expr { op, args, ty } = self.expr(id);
         match op {
             Op::Constant(bits) => primary(constant(*bits, *ty)),
             Op::Input(input) => primary(format!("input{input}")),
@@ -93,11 +93,11 @@ impl Values<'_> {
             Op::Peek => prefix("*", self.text(args[0])),
             Op::Allocation(_) => primary(format!("malloc({})", self.text(args[0]).0)),
             Op::Index(index) => {
-                let index = index.substitute(at);
+                let index = index.at(self.iterators);
                 let binding = lone_atom(&index).map_or(Binding::Sum, |_| Binding::Primary);
                 Text(self.printer.index(&index), binding)
             }
-            Op::Test(test) => Text(self.printer.cond(&test.substitute(at)), Binding::Logic),
+            Op::Test(test) => Text(self.printer.cond(&test.at(self.iterators)), Binding::Logic),
             Op::Load(access) => primary(self.cell(access)),
             Op::Apply(operator, _) => self.apply(operator, args, *ty),
         }

@@ -124,7 +124,7 @@ impl<'m> Walker<'_, '_, 'm> {
     /// What each iteration must satisfy for its predicted view to be right.
     pub(super) fn stays_right(&self, carried: &Carried<'m>) -> Cond {
         match &carried.how {
-            Carrier::Formula(Guess::UpTo { start, bound, unsigned, is_last: true }) => {
+            Carrier::Guessed(Guess::UpTo { start, bound, unsigned, is_last: true }) => {
                 let value = start + self.elapsed();
                 Cond::le(&value, bound).and(Cond::from(!unsigned).or(Cond::le(0, value)))
             }

@@ -27,7 +27,7 @@ pub(super) struct Frame<'m> {
 /// How a header phi gets its value in each iteration.
 pub(super) enum Carrier {
     Scalar(Root),
-    Formula(Guess),
+    Guessed(Guess),
 }
 
 impl Carrier {
@@ -36,7 +36,7 @@ impl Carrier {
     }
 
     pub fn guess(&self) -> Option<&Guess> {
-        if let Carrier::Formula(guess) = self { Some(guess) } else { None }
+        if let Carrier::Guessed(guess) = self { Some(guess) } else { None }
     }
 }
 
@@ -130,7 +130,7 @@ impl<'m> Walker<'_, '_, 'm> {
             self.commit(first);
             let guess = self.first_guess(phi, first, copies);
             self.demand(self.starts_right(&guess, first), NO_WRAP);
-            Carrier::Formula(guess)
+            Carrier::Guessed(guess)
         } else {
             let root = self.trace.new_temporary(self.frames.len());
             let start = self.write(root.clone(), Index::default(), first.term, None);
@@ -165,7 +165,7 @@ impl<'m> Walker<'_, '_, 'm> {
                         Symbol::plain(self.read(root.clone(), Index::default(), ty, None))
                     }
                     (_, Some(next)) => next,
-                    (Carrier::Formula(Guess::Step(step)), None) if step.is_zero() => {
+                    (Carrier::Guessed(Guess::Step(step)), None) if step.is_zero() => {
                         Symbol { owed: Cond::TRUE, ..carried.first.clone() }
                     }
                     (_, None) => self.of_view(self.predicted(carried, 0).expect("it counts"), ty),
@@ -258,7 +258,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 .and(self.trace.path(self.place));
         // The guard makes sure of how a saturating counter starts.
         let starts = phis.iter().filter_map(|carried| match &carried.how {
-            Carrier::Formula(guess @ Guess::UpTo { .. }) => {
+            Carrier::Guessed(guess @ Guess::UpTo { .. }) => {
                 Some(self.starts_right(guess, &carried.first).and(self.stays_right(carried)))
             }
             _ => None,
@@ -343,7 +343,7 @@ impl<'m> Walker<'_, '_, 'm> {
 fn first_counter(phis: &[Carried], copies: i64) -> Index {
     let candidates =
         phis.iter().filter(|carried| !only_counts(carried.phi)).filter_map(|carried| {
-            let Carrier::Formula(Guess::Step(step)) = &carried.how else { return None };
+            let Carrier::Guessed(Guess::Step(step)) = &carried.how else { return None };
             match (&carried.first.view, step.as_constant()?) {
                 (Some(View::Int { index, .. }), step @ (1 | -1))
                     if copies == 1

@@ -85,7 +85,7 @@ fn random_case(rng: &mut Rng) -> Case {
     if rng.u8(..4) == 0 {
         let copy = run(*statement, [&c0, &c1], &Cond::TRUE);
         let cells = scop.statements[*statement].domain.clone();
-        let exists = cells.substitute(&|var| var.at(&[c0.clone(), c1.clone()]));
+        let exists = cells.at(&[c0.clone(), c1.clone()]);
         let copy = Node::If(exists, Box::new(copy), Box::new(Node::EMPTY));
         root = Node::Pack(Box::new(Pack {
             cells: part(*statement, cells),
