@@ -14,7 +14,7 @@ mod markup;
 mod output;
 pub mod plugin;
 pub mod process;
-mod records;
+pub mod records;
 mod report;
 mod store;
 pub mod trace;

@@ -11,6 +11,7 @@ mod explain;
 mod jscop;
 mod packages;
 mod report;
+mod stored;
 mod tune;
 mod wrappers;
 
