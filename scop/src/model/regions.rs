@@ -10,6 +10,7 @@ impl<'m> Builder<'_, '_, 'm> {
     /// Assumes that sizes are moderate, that rows are long enough, and that arrays do not overlap.
     pub(super) fn assume_layout(&mut self) -> Build<'m, ()> {
         self.assume_moderate_sizes()?;
+        self.check_tables_are_left_alone()?;
         let mut groups: Vec<(Vec<ArrayId>, Region)> = Vec::new();
         for array in 0..self.scop().arrays.len() {
             let Some(new) = self.region(array)? else { continue };
@@ -48,6 +49,23 @@ impl<'m> Builder<'_, '_, 'm> {
         }
         let claim = "arrays do not overlap".into();
         self.scop().assumptions.push(Assumption { claim, check: Check::Disjoint(regions) });
+        Ok(())
+    }
+
+    /// Rows are reached through the pointers that their table holds when the nest starts.
+    fn check_tables_are_left_alone(&self) -> Build<'m, ()> {
+        for &row in self.accesses.keys() {
+            let Root::Row(table, entry) = &self.trace.cells[row].root else { continue };
+            for event in &self.trace.events {
+                let Event::Write(write, _) = event else { continue };
+                let Cell { root, offset, ty, .. } = &self.trace.cells[*write];
+                let period = gcd(entry.content(), offset.content()).max(1);
+                let gap = (offset.constant() - entry.constant()).rem_euclid(period);
+                if *root == Root::Fixed(*table) && !(8..=period - ty.bytes()).contains(&gap) {
+                    return Err(Reason::Pointer.into());
+                }
+            }
+        }
         Ok(())
     }
 
@@ -126,7 +144,11 @@ impl<'m> Builder<'_, '_, 'm> {
                 }
                 _ => false,
             });
-            ((0..scop.statements.len()).any(in_statement), in_scope)
+            let in_value = self.trace.terms.iter().any(|definition| match &definition.term {
+                Term::Index(index) => index.uses(var),
+                _ => false,
+            });
+            ((0..scop.statements.len()).any(in_statement), in_scope || in_value)
         };
         let uses: Vec<_> = (0..self.invariants.scop.params.len()).map(used).collect();
         if uses.iter().filter(|found| found.0).count() > self.source.limits.params {
@@ -231,21 +253,6 @@ impl<'m> Builder<'_, '_, 'm> {
 
     fn assume_uniform(&mut self, place: Place, param: usize, field: &Field) -> Build<'m, ()> {
         let var = Var::Param(param);
-        let scop = &self.invariants.scop;
-        let in_guard =
-            scop.assumptions.iter().any(|a| matches!(&a.check, Check::Holds(c) if c.uses(var)));
-        let demanded = self
-            .trace
-            .events
-            .iter()
-            .any(|event| matches!(event, Event::Demand(_, c, _) if c.uses(var)));
-        if !in_guard
-            && !demanded
-            && !self.trace.scopes.iter().any(|s| s.affine.uses(var))
-            && !self.trace.cells.iter().any(|c| c.offset.uses(var))
-        {
-            return Ok(());
-        }
         let is_table = self
             .trace
             .cells

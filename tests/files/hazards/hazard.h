@@ -17,14 +17,14 @@ static uint32_t next(void) {
 }
 
 static uint32_t *random_words(size_t count) {
-  uint32_t *p = malloc(count * sizeof *p);
+  uint32_t *p = (uint32_t *)malloc(count * sizeof *p);
   for (size_t x = 0; x < count; x++) p[x] = next();
   return p;
 }
 
 /* Small whole numbers keep the arithmetic exact, with or without fused multiply-add. */
 static double *small_doubles(size_t count) {
-  double *p = malloc(count * sizeof *p);
+  double *p = (double *)malloc(count * sizeof *p);
   for (size_t x = 0; x < count; x++) p[x] = 1 + next() % 9;
   return p;
 }
