@@ -60,8 +60,8 @@ impl<'m> Walker<'_, '_, 'm> {
         Ok(Symbol::plain(any.term))
     }
 
-    /// The operands of a multiply-add, where the source lets the back end form one. Left to the
-    /// back end, the pairing would differ between a full tile and an edge.
+    /// The operands of a multiply-add, where the host's back end would form one: from a sum and a
+    /// product in its block that nothing else uses, and of two such products from the first.
     pub(super) fn fused(
         &mut self,
         operator: &Operator,
@@ -72,17 +72,7 @@ impl<'m> Walker<'_, '_, 'm> {
             return Ok(None);
         }
         for (side, &operand) in operands.iter().enumerate() {
-            let Kind::Apply(Operator::FMul, flags, factors) = self.source.analyses.kind(operand)
-            else {
-                continue;
-            };
-            let term = self.symbol(operand)?.term;
-            if flags & CONTRACT == 0
-                || operand.users().len() > 1
-                || !matches!(self.trace.terms[term].term, Term::Apply(..))
-            {
-                continue;
-            }
+            let Some(factors) = self.fusable_factors(operand) else { continue };
             let mut args = [
                 self.symbol(factors[0])?,
                 self.symbol(factors[1])?,
@@ -95,5 +85,25 @@ impl<'m> Walker<'_, '_, 'm> {
             return Ok(Some(args));
         }
         Ok(None)
+    }
+
+    fn fusable_factors(&self, product: Value<'m>) -> Option<Vec<Value<'m>>> {
+        let analyses = self.source.analyses;
+        let Kind::Apply(Operator::FMul, flags, factors) = analyses.kind(product) else {
+            return None;
+        };
+        let [sum] = product.users()[..] else { return None };
+        let triple = analyses.module().triple();
+        // AArch64 fuses late: it asks only the sum for leave, and has made `x + x` of `2 * x`.
+        let is_allowed = if triple.starts_with("aarch64") || triple.starts_with("arm64") {
+            let two = match product.ty().scalar()? {
+                Scalar::Float => 2f32.to_bits().into(),
+                _ => 2f64.to_bits(),
+            };
+            !matches!(analyses.kind(factors[1]), Kind::Constant(bits) if bits == two)
+        } else {
+            flags & CONTRACT != 0
+        };
+        (is_allowed && sum.block() == product.block()).then_some(factors)
     }
 }
