@@ -1,6 +1,7 @@
 //! Conditions over integer polynomials: domains, masks and guards.
 
 use crate::{Atom, Index, Var};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// A formula without negations. The constructors fold constants and flatten.
@@ -161,6 +162,32 @@ impl Cond {
 
     pub fn is_affine(&self) -> bool {
         !self.has(&|index| !index.is_affine())
+    }
+
+    /// The number of nodes in its tree. See [`Index::size`].
+    pub fn size(&self) -> usize {
+        match self {
+            Cond::NonNegative(index) | Cond::Zero(index) => index.size(),
+            Cond::All(members) | Cond::Any(members) => {
+                1 + members.iter().map(Cond::size).sum::<usize>()
+            }
+        }
+    }
+
+    /// How many different minima, maxima and selections occur in it, at any depth.
+    pub fn cases(&self) -> usize {
+        let mut found = FxHashSet::default();
+        self.collect_cases(&mut found);
+        found.len()
+    }
+
+    pub(crate) fn collect_cases<'a>(&'a self, found: &mut FxHashSet<&'a Atom>) {
+        match self {
+            Cond::NonNegative(index) | Cond::Zero(index) => index.collect_cases(found),
+            Cond::All(members) | Cond::Any(members) => {
+                members.iter().for_each(|member| member.collect_cases(found));
+            }
+        }
     }
 
     pub fn map(&self, f: &dyn Fn(&Index) -> Index) -> Cond {

@@ -1,6 +1,7 @@
 //! Integer polynomials: subscripts, strides, bounds and guards are all of this one type.
 
 use crate::Cond;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 use std::ops::{Add, Mul, Neg, Sub};
@@ -122,6 +123,38 @@ impl Index {
 
     pub fn degree(&self) -> usize {
         self.terms.iter().map(|term| term.0.len()).max().unwrap_or(0)
+    }
+
+    /// The number of nodes in its tree, with shared atoms counted wherever they occur. Comparing,
+    /// hashing or rewriting it takes time in proportion, and so does this.
+    pub fn size(&self) -> usize {
+        1 + self.atoms().map(Atom::size).sum::<usize>()
+    }
+
+    /// How many different minima, maxima and selections occur in it, at any depth.
+    pub fn cases(&self) -> usize {
+        let mut found = FxHashSet::default();
+        self.collect_cases(&mut found);
+        found.len()
+    }
+
+    pub(crate) fn collect_cases<'a>(&'a self, found: &mut FxHashSet<&'a Atom>) {
+        for atom in self.atoms() {
+            match atom {
+                Atom::Var(_) => {}
+                Atom::Div(div) => div.0.collect_cases(found),
+                _ if !found.insert(atom) => {}
+                Atom::Min(pair) | Atom::Max(pair) => {
+                    pair.0.collect_cases(found);
+                    pair.1.collect_cases(found);
+                }
+                Atom::Select(s) => {
+                    s.0.collect_cases(found);
+                    s.1.collect_cases(found);
+                    s.2.collect_cases(found);
+                }
+            }
+        }
     }
 
     pub fn map_coefficients(&self, f: impl Fn(i64) -> i64) -> Index {
@@ -282,6 +315,15 @@ impl Atom {
             Atom::Div(div) => div.0.mentions(kind),
             Atom::Min(pair) | Atom::Max(pair) => pair.0.mentions(kind) || pair.1.mentions(kind),
             Atom::Select(s) => s.0.mentions(kind) || s.1.mentions(kind) || s.2.mentions(kind),
+        }
+    }
+
+    fn size(&self) -> usize {
+        1 + match self {
+            Atom::Var(_) => 0,
+            Atom::Div(div) => div.0.size(),
+            Atom::Min(pair) | Atom::Max(pair) => pair.0.size() + pair.1.size(),
+            Atom::Select(s) => s.0.size() + s.1.size() + s.2.size(),
         }
     }
 

@@ -243,7 +243,8 @@ impl Solver {
         }
     }
 
-    fn spend(&self, operations: usize) {
+    /// Charges work to the budget. Once that is used up, [`Solver::status`] says so.
+    pub fn spend(&self, operations: usize) {
         match self.operations.get().checked_sub(operations as u64) {
             Some(left) => self.operations.set(left),
             None => self.error.set(self.error.get().or(Some(Error::Budget))),
