@@ -1,6 +1,7 @@
 //! Why a nest stays as it is.
 
 use polynest_llvm::Location;
+use polynest_rewrite::Sparse;
 use polynest_schedule::Refusal;
 use polynest_scop::{Decline, user_location};
 use polynest_script::Failure;
@@ -60,6 +61,12 @@ impl<'m> From<Decline<'m>> for Miss<'m> {
             message: reason.to_string(),
             at: at.and_then(|at| at.location()),
         }
+    }
+}
+
+impl From<Sparse> for Miss<'_> {
+    fn from(sparse: Sparse) -> Self {
+        Miss::new(Sort::NoModel("Sparse".into()), sparse.to_string())
     }
 }
 

@@ -129,7 +129,10 @@ impl<'m> Optimizer<'_, 'm> {
     fn lift(&self, nest: &Nest<'m>, solver: &Solver) -> Result<Lifted<'m>, Miss<'m>> {
         let lifted = polynest_scop::lift(&self.source, nest, solver);
         solver.status().map_err(Failure::from)?;
-        let lifted = lifted?;
+        let mut lifted = lifted?;
+        let rewritten = polynest_rewrite::rewrite(&mut lifted.scop, solver);
+        solver.status().map_err(Failure::from)?;
+        rewritten?;
         let lists_rows = |check: &Check| match check {
             Check::Disjoint(regions) => regions.iter().any(|region| region.rows.is_some()),
             _ => false,

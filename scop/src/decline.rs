@@ -24,7 +24,6 @@ pub enum Reason {
     Pointer,
     Layout(String),
     Strided(String),
-    Sparse,
     BlockSize,
     UsesErrno,
     NeverValid(String),
@@ -118,9 +117,6 @@ impl fmt::Display for Reason {
             }
             Reason::NeverValid(claim) => {
                 write!(f, "it would have to assume that {claim}, which is never so")
-            }
-            Reason::Sparse => {
-                write!(f, "it skips whole loops depending on data, which may beat running them all")
             }
             Reason::NoWrites => write!(f, "it computes nothing"),
             Reason::Limit(what, option) => {

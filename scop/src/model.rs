@@ -2,13 +2,10 @@
 
 mod allocations;
 mod arrays;
-mod density;
-mod diagonals;
 mod expressions;
 mod flat;
 mod guard;
 mod hoisting;
-mod private;
 mod regions;
 mod scalars;
 mod statements;
@@ -63,9 +60,6 @@ pub fn build<'a, 'm>(
     builder.check_allocations()?;
     let Builder { trace, invariants: Invariants { mut scop, inputs, .. }, context, .. } = builder;
     scop.context = context;
-    density::assume_dense(&mut scop, solver)?;
-    diagonals::straighten(&mut scop, solver);
-    private::privatize(&mut scop, solver);
     Ok(Lifted { scop, inputs, results: trace.results, slots: trace.slots })
 }
 

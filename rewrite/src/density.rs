@@ -6,16 +6,26 @@
 //! The guard therefore asks that the condition holds the first few times. Floating-point data
 //! that has zeros mostly has many, so there the guard asks for none, and the condition goes.
 
-use crate::Reason;
 use polynest_model::*;
 use polynest_sets::Solver;
 use rustc_hash::FxHashMap;
+use std::fmt;
 
 const SAMPLES: i64 = 8;
 /// LLVM's code of C's `!=` on floating-point numbers.
 const NOT_EQUAL: u8 = 14;
 
-pub fn assume_dense(scop: &mut Scop, solver: &Solver) -> Result<(), Reason> {
+/// The guard cannot test the condition, so the nest is best left alone.
+#[derive(Debug)]
+pub struct Sparse;
+
+impl fmt::Display for Sparse {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "it skips whole loops depending on data, which may beat running them all")
+    }
+}
+
+pub fn assume_dense(scop: &mut Scop, solver: &Solver) -> Result<(), Sparse> {
     let skips = |statement: &&Statement| {
         let innermost = Var::Iter(statement.depth().wrapping_sub(1));
         statement.depth() > 1
@@ -28,7 +38,7 @@ pub fn assume_dense(scop: &mut Scop, solver: &Solver) -> Result<(), Reason> {
         return Ok(());
     };
     let checks = scan(scop, &statement, solver).or_else(|| sample(scop, &statement, solver));
-    let checks = checks.ok_or(Reason::Sparse)?.into_iter();
+    let checks = checks.ok_or(Sparse)?.into_iter();
     let claim = "the data is dense, so that few loops are skipped";
     scop.assumptions.extend(checks.map(|check| Assumption { claim: claim.into(), check }));
     Ok(())
