@@ -206,7 +206,7 @@ impl<'m> Emitter<'_, 'm> {
                 emitter.cast(Operator::Trunc, value, *ty)
             }),
             Op::Test(condition) => self.cond(condition),
-            Op::Apply(operator, flags) => self.b.apply(
+            Op::Apply(operator, flags) => self.compute(
                 operator,
                 *flags,
                 &args[..args.len() - usize::from(operator.has_effects())],

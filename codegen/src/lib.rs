@@ -4,6 +4,7 @@
 //!         goto exit;
 //!     original nest
 
+mod arithmetic;
 mod buffers;
 mod control;
 mod effects;
@@ -126,6 +127,10 @@ impl<'m> Job<'_, 'm> {
             .into_iter()
             .for_each(|name| function.add_attribute(name));
         function.set_string_attribute(HANDLED, "");
+        // Identities and idle lanes hold values that the source never has.
+        for key in ["no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"] {
+            function.set_string_attribute(key, "false");
+        }
         for key in ["min-legal-vector-width", "prefer-vector-width"] {
             function.set_string_attribute(key, &(8 * self.target.vector_bytes).to_string());
         }

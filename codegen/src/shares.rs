@@ -14,7 +14,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
     pub(crate) fn accumulate(&mut self, shares: &'a Shares, body: &'a Node) {
         let fold = self.scop.reduction(shares.statements[0]).expect("it is a reduction");
         let ty = self.scop.arrays[shares.cell.array].element;
-        let identity = self.b.module.constant(fold.identity(ty), ty);
+        let identity = fold.identity(ty, self.scop.meets_nans(shares.statements[0]));
+        let identity = self.b.module.constant(identity, ty);
         let folds =
             |node: &Node| node.runs().iter().any(|run| shares.statements.contains(&run.statement));
         let shapes = body.descendants().into_iter().filter_map(|node| match node {

@@ -4,6 +4,7 @@ use super::*;
 use crate::buffers::Content;
 use crate::masks::{Spot, clamp_rows};
 use crate::memory::Address;
+use polynest_model::fast_math::{FINITE, NO_INFINITIES};
 
 /// One run while it is expanded.
 #[derive(Clone)]
@@ -15,6 +16,8 @@ struct Expansion<'r, 'm> {
     varies: FxHashMap<ExprId, (bool, bool)>,
     /// What comes from memory.
     sources: FxHashMap<ExprId, Address<'m>>,
+    /// The fast-math flags that each expression loses.
+    untrue: FxHashMap<ExprId, u32>,
     values: FxHashMap<(ExprId, Spot), Value<'m>>,
     loaded: FxHashMap<Address<'m>, Value<'m>>,
 }
@@ -111,12 +114,15 @@ impl<'m> Emitter<'_, 'm> {
                     .fold(own, |a, b: (bool, bool)| (a.0 | b.0, a.1 | b.1)),
             );
         }
+        let lost = if self.scop.meets_nans(run.statement) { FINITE } else { NO_INFINITIES };
+        let untrue = self.scop.partial_results(run.statement).into_iter().map(|id| (id, lost));
         let (values, loaded) = Default::default();
         Expansion {
             run,
             mask: run.mask.filter(|member| member.mentions(&Var::is_lane)),
             varies,
             sources,
+            untrue: untrue.collect(),
             values,
             loaded,
         }
@@ -190,7 +196,8 @@ impl<'m> Emitter<'_, 'm> {
                 self.with_effects(operator, *flags, args, *ty, active)
             }
             (_, Op::Apply(operator, flags)) => {
-                self.b.apply(operator, *flags, &self.widen(&args), *ty)
+                let flags = flags & !expansion.untrue.get(&id).unwrap_or(&0);
+                self.compute(operator, flags, &self.widen(&args), *ty)
             }
             _ => unreachable!("invariants are prepared"),
         };

@@ -2,6 +2,7 @@
 
 mod cond;
 mod expr;
+pub mod fast_math;
 mod index;
 mod plan;
 mod record;

@@ -1,10 +1,9 @@
 //! Updates of one cell whose order does not matter.
 
+use crate::fast_math::*;
 use crate::*;
+use rustc_hash::FxHashSet;
 
-/// LLVM's fast-math flags that allow reassociation, and that ignore the sign of zero.
-const REASSOCIATE: u32 = 1;
-const NO_SIGNED_ZEROS: u32 = 8;
 /// LLVM's codes of the ordered comparisons.
 const GREATER: u8 = 2;
 const LESS: u8 = 4;
@@ -19,8 +18,9 @@ pub enum Fold {
 }
 
 impl Fold {
-    /// The bits of the value that changes no cell.
-    pub fn identity(&self, ty: Scalar) -> u64 {
+    /// The bits of the value that changes no cell. Only a NaN leaves a NaN as it is in `minnum` and
+    /// `maxnum`, so there it depends on whether the reduction may meet one.
+    pub fn identity(&self, ty: Scalar, meets_nans: bool) -> u64 {
         let float = |value: f64| match ty {
             Scalar::Float => (value as f32).to_bits().into(),
             _ => value.to_bits(),
@@ -38,10 +38,19 @@ impl Fold {
                 "smax" => sign,
                 "umin" => ones,
                 "umax" => 0,
-                _ => float(f64::NAN),
+                _ if meets_nans => float(f64::NAN),
+                "minnum" => float(f64::INFINITY),
+                _ => float(f64::NEG_INFINITY),
             },
             Fold::Apply(_) => 0,
         }
+    }
+}
+
+impl Operator {
+    /// Whether it is a minimum or maximum that prefers a number to a NaN.
+    pub fn picks_number(&self) -> bool {
+        matches!(self, Operator::Intrinsic(name) if name == "minnum" || name == "maxnum")
     }
 }
 
@@ -56,6 +65,34 @@ impl Scop {
     pub fn reduction(&self, id: StatementId) -> Option<Fold> {
         let statement = &self.statements[id];
         self.chain(statement).map(Fold::Apply).or_else(|| self.preference(statement))
+    }
+
+    /// The expressions of a reduction that depend on its cell. In another order they take other
+    /// values than in the source, the identity among them.
+    pub fn partial_results(&self, id: StatementId) -> FxHashSet<ExprId> {
+        let mut found = FxHashSet::default();
+        if self.reduction(id).is_some() {
+            for (node, expr) in self.exprs_of(id) {
+                if expr.access() == Some(&self.statements[id].target)
+                    || expr.args.iter().any(|arg| found.contains(arg))
+                {
+                    found.insert(node);
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether the cell of a reduction may hold a NaN, in any order of the updates that commute.
+    pub fn meets_nans(&self, id: StatementId) -> bool {
+        let array = |id: StatementId| self.statements[id].target.array;
+        let picks = |node: ExprId| match &self.exprs[node].op {
+            Op::Apply(operator, flags) => operator.picks_number() && flags & NO_NANS != 0,
+            _ => true,
+        };
+        (0..self.statements.len())
+            .filter(|&other| array(other) == array(id) && self.commute(id, other))
+            .any(|other| !self.partial_results(other).into_iter().all(picks))
     }
 
     fn reads_target(&self, statement: &Statement, id: ExprId) -> bool {
@@ -79,7 +116,7 @@ impl Scop {
                     || args.iter().all(|&arg| arg == operand || self.is_never_minus_zero(arg))
             };
             let operator = match operator {
-                _ if is_named(&["minnum", "maxnum"]) && has_no_ties() => operator.clone(),
+                _ if operator.picks_number() && has_no_ties() => operator.clone(),
                 _ if ty.is_float() && flags & REASSOCIATE == 0 => return None,
                 Operator::Sub if operand == args[0] => Operator::Add,
                 Operator::FSub if operand == args[0] => Operator::FAdd,
