@@ -1,18 +1,12 @@
-//! Scratch memory for temporaries and packed operands: the stack if small, else one allocation.
+//! Buffers for temporaries and packed operands: on the stack if small, else in scratch memory.
 
 use super::*;
 
-const ALIGNMENT: i64 = 64;
-/// Scratch memory may take this much, or as much as the nest's arrays.
-const FREE_BYTES: i64 = 16 << 20;
-/// Room for packed panels, beside a temporary that is as large as the arrays.
-const PANEL_BYTES: i64 = 2 << 20;
-
 #[derive(Clone, Default)]
 pub(crate) struct State<'a, 'm> {
-    /// The offsets of the buffers on the heap, by the address of their layouts.
+    /// The offsets of the buffers in scratch memory, by the address of their layouts.
     offsets: FxHashMap<*const Layout, Index>,
-    /// The aligned allocation, or the current thread's share of it.
+    /// The scratch memory of all threads.
     pub heap: Option<Value<'m>>,
     /// The bytes in each thread's share.
     pub share: Index,
@@ -35,43 +29,20 @@ pub(crate) enum Content {
 }
 
 impl<'a, 'm> Emitter<'a, 'm> {
-    /// Allocates the buffers that do not fit on the stack, and returns what must be freed.
-    pub(crate) fn allocate(&mut self) -> Option<Value<'m>> {
-        let mut total = Index::default();
-        for (layout, bytes) in self.job.plan.heap_buffers(self.scop) {
-            self.buffers.offsets.insert(layout, total.clone());
-            total = total
-                + (bytes.greatest(&0.into()) + (ALIGNMENT - 1)).div_floor(ALIGNMENT) * ALIGNMENT;
+    /// Finds room for the buffers that do not fit on the stack.
+    pub(crate) fn allocate(&mut self) {
+        let scratch = self.job.plan.scratch(self.scop);
+        if scratch.offsets.is_empty() {
+            return;
         }
-        if total.is_zero() {
-            return None;
-        }
-        let regions = self.scop.assumptions.iter().flat_map(|assumption| match &assumption.check {
-            Check::Disjoint(regions) => &regions[..],
-            _ => &[],
-        });
-        let rows = |rows: &Rows| (&rows.last - &rows.first).div_floor(rows.stride) + 1;
-        let operands: Index =
-            regions.map(|r| (&r.end - &r.start) * r.rows.as_ref().map_or(1.into(), rows)).sum();
-        self.check(
-            &Cond::le(&total, FREE_BYTES).or(Cond::le(&total, operands + PANEL_BYTES)),
-            trace::SCRATCH,
-        );
-        let [mut bytes] = self.checked_values([&total], trace::SCRATCH);
-        if self.job.plan.is_parallel() {
-            let threads = self.thread_limit();
-            bytes = self.op(Operator::Mul, bytes, threads);
-        }
-        let memory = self.malloc(self.op(Operator::Add, bytes, self.b.int(ALIGNMENT)));
-        let address = self.cast(Operator::PtrToInt, memory, Scalar::INDEX);
-        let padding = self.op(
-            Operator::And,
-            self.op(Operator::Sub, self.b.int(0), address),
-            self.b.int(ALIGNMENT - 1),
-        );
-        self.buffers.heap = Some(self.op(Operator::Offset, memory, padding));
-        self.buffers.share = total;
-        Some(memory)
+        self.check(&scratch.fits(), trace::SCRATCH);
+        let [bytes] = self.checked_values([&scratch.bytes], trace::SCRATCH);
+        let threads = if self.job.plan.is_parallel() { self.thread_limit() } else { self.b.int(1) };
+        self.buffers.heap = Some(self.acquire_scratch(bytes, threads));
+        self.buffers.share = scratch.bytes;
+        let offsets = scratch.offsets.into_iter();
+        self.buffers.offsets =
+            offsets.map(|(layout, at)| (std::ptr::from_ref(layout), at)).collect();
     }
 
     /// Makes a place for each allocation that the guard may come to make.
@@ -89,7 +60,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         }
     }
 
-    /// Takes the original nest if there is no memory.
+    /// Stands for the allocations of the source itself. Takes the original nest if it fails.
     pub(crate) fn malloc(&mut self, bytes: Value<'m>) -> Value<'m> {
         self.guard.allocates = true;
         let memory =
@@ -120,7 +91,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 self.b.slot(
                     self.b.module.scalar_type(Scalar::Int(8)),
                     bytes,
-                    (bytes as u32).next_power_of_two().min(ALIGNMENT as u32),
+                    (bytes as u32).next_power_of_two().min(BUFFER_ALIGNMENT as u32),
                 )
             }
         };

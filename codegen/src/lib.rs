@@ -15,6 +15,7 @@ mod memory;
 mod neighbours;
 mod nodes;
 mod overlap;
+mod scratch;
 mod shares;
 mod site;
 mod statement;
@@ -58,6 +59,7 @@ pub struct Generated<'m> {
     counters: Option<Value<'m>>,
     /// Whether they touch anything but the nest's arrays.
     has_effects: bool,
+    uses_scratch: bool,
 }
 
 /// Writes into one function.
@@ -76,6 +78,7 @@ struct Emitter<'a, 'm> {
     invariants: FxHashMap<ExprId, Value<'m>>,
     guard: guard::State<'m>,
     buffers: buffers::State<'a, 'm>,
+    scratch: scratch::State<'m>,
     tile: tile::TileState<'a, 'm>,
     /// Alias scopes: one for each array, then one for all other memory.
     scopes: Vec<[Value<'m>; 2]>,
@@ -84,7 +87,7 @@ struct Emitter<'a, 'm> {
 
 /// Emits the guard and the plan as new functions. The host function stays as it is.
 pub fn generate<'m>(job: Job<'_, 'm>, inputs: &[Value<'m>]) -> Generated<'m> {
-    let module = Builder::at_end(job.host.entry()).module;
+    let module = job.host.module();
     let mut types: Vec<_> = inputs.iter().map(|input| input.ty()).collect();
     types.push(module.scalar_type(Scalar::Pointer));
     let function = job.helper("polynest", &types, Some(Scalar::BOOL));
@@ -96,22 +99,35 @@ pub fn generate<'m>(job: Job<'_, 'm>, inputs: &[Value<'m>]) -> Generated<'m> {
     emitter.scopes = module.disjoint_scopes(&function.name(), job.scop.arrays.len() + 1);
     emitter.guard = guard::State::new(refuse, counters);
     emitter.expect_allocations();
+    emitter.expect_scratch();
     emitter.check_assumptions(job.scop.assumptions.len());
     emitter.prepare_invariants();
-    let scratch = emitter.allocate();
+    emitter.allocate();
     emitter.count(trace::FAST);
     emitter.node(&job.plan.root);
-    if let Some(scratch) = scratch {
-        emitter.b.call_named("free", &[scratch], None);
-    }
     for (block, done) in [(emitter.b.block(), true), (refuse, false)] {
         emitter.b.move_to(block);
+        emitter.release_scratch();
         emitter.free_allocations();
         emitter.b.ret(Some(emitter.truth(done)));
     }
-    let has_effects =
-        counters.is_some() || emitter.guard.allocates || !emitter.functions.is_empty();
-    Generated { functions: [vec![function], emitter.functions].concat(), counters, has_effects }
+    let uses_scratch = emitter.scratch.is_used;
+    let has_effects = counters.is_some()
+        || uses_scratch
+        || emitter.guard.allocates
+        || !emitter.functions.is_empty();
+    let functions = [vec![function], emitter.functions].concat();
+    Generated { functions, counters, has_effects, uses_scratch }
+}
+
+impl<'m> Generated<'m> {
+    /// Makes the functions a lasting part of the module, once they are sure to stay.
+    fn adopt(&self, job: Job<'_, 'm>) {
+        job.host.share_comdat(&self.functions);
+        if self.uses_scratch {
+            scratch::unmap_at_exit(job);
+        }
+    }
 }
 
 impl<'m> Job<'_, 'm> {
@@ -155,6 +171,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             invariants: FxHashMap::default(),
             guard: guard::State::new(block, None),
             buffers: buffers::State::default(),
+            scratch: scratch::State::default(),
             tile: tile::TileState::default(),
             scopes: Vec::new(),
             functions: Vec::new(),

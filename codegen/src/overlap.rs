@@ -5,6 +5,10 @@ use polynest_model::{Operator::*, Predicate::*};
 
 /// The bytes of one entry in the list of rows: its start, its end, and whether it is written.
 const ENTRY: i64 = 24;
+/// The most bytes in that list.
+const CAPACITY: i64 = Target::SCRATCH_BYTES / ENTRY * ENTRY;
+/// If there are more rows than it holds, those with at most this gap between them share an entry.
+const MERGED_GAP: i64 = 4096;
 
 impl<'m> Emitter<'_, 'm> {
     pub(crate) fn check_disjoint(&mut self, regions: &[Region], claim: usize) {
@@ -66,22 +70,27 @@ impl<'m> Emitter<'_, 'm> {
                     .map(|rows| self.checked_values([&rows.first, &rows.last], claim))
             })
             .collect();
-        let list = self.malloc(bytes);
+        let is_crowded = self.compare(Sgt, bytes, self.b.int(CAPACITY));
+        let room = self.select(is_crowded, self.b.int(CAPACITY), bytes);
+        let list = self.acquire_scratch(room, self.b.int(1));
         let used = self.variable(self.b.int(0));
         for ((region, &(pointer, start, end)), table) in regions.iter().zip(spans).zip(tables) {
-            let push = |emitter: &mut Self, pointer| {
-                let (at, (start, end)) =
-                    (emitter.load(Scalar::INDEX, used), emitter.bounds((pointer, start, end)));
-                emitter.set_entry(list, at, [start, end, emitter.b.int(region.written.into())]);
-                emitter.b.store(emitter.op(Add, at, emitter.b.int(ENTRY)), used);
+            let entry = |emitter: &Self, pointer| {
+                let (start, end) = emitter.bounds((pointer, start, end));
+                [start, end, emitter.b.int(region.written.into())]
             };
             let (Some([first, last]), Some(rows)) = (table, &region.rows) else {
-                push(self, pointer);
+                self.push_entry(list, used, entry(self, pointer));
                 continue;
             };
-            self.count_up(first, last, rows.stride, |emitter, at| {
-                let row = emitter.load(Scalar::Pointer, emitter.op(Offset, pointer, at));
-                push(emitter, emitter.cast(Freeze, row, Scalar::Pointer));
+            self.count_up(first, last, rows.stride, |e, at| {
+                let row = e.load(Scalar::Pointer, e.op(Offset, pointer, at));
+                let row = entry(e, e.cast(Freeze, row, Scalar::Pointer));
+                let may_merge = e.op(And, is_crowded, e.compare(Ne, at, first));
+                let merged = e.value_when(Some(may_merge), Scalar::BOOL, |e| {
+                    e.extend_last_entry(list, used, row)
+                });
+                e.when(Some(e.op(Xor, merged, e.truth(true))), |e| e.push_entry(list, used, row));
             });
         }
         let last = self.op(Sub, self.load(Scalar::INDEX, used), self.b.int(ENTRY));
@@ -99,8 +108,34 @@ impl<'m> Emitter<'_, 'm> {
             e.b.store(e.extreme("smax", any, end), any_end);
             e.b.store(e.select(written, e.extreme("smax", other, end), other), written_end);
         });
-        self.b.call_named("free", &[list], None);
         self.require(self.load(Scalar::BOOL, apart), claim);
+    }
+
+    fn push_entry(&mut self, list: Value<'m>, used: Value<'m>, entry: [Value<'m>; 3]) {
+        let at = self.load(Scalar::INDEX, used);
+        self.require(self.compare(Slt, at, self.b.int(CAPACITY)), trace::SCRATCH);
+        self.set_entry(list, at, entry);
+        self.b.store(self.op(Add, at, self.b.int(ENTRY)), used);
+    }
+
+    /// Makes the last entry cover a row that lies just behind it, and returns whether it did.
+    /// The entry then covers the gap too, which can only make the test fail more often.
+    fn extend_last_entry(
+        &mut self,
+        list: Value<'m>,
+        used: Value<'m>,
+        [start, end, _]: [Value<'m>; 3],
+    ) -> Value<'m> {
+        let at = self.op(Sub, self.load(Scalar::INDEX, used), self.b.int(ENTRY));
+        let [last_start, last_end, written] = self.entry(list, at);
+        let reach = self.extreme("sadd.sat", last_end, self.b.int(MERGED_GAP));
+        let follows =
+            self.op(And, self.compare(Sle, last_end, start), self.compare(Sle, start, reach));
+        self.when(Some(follows), |e| {
+            let hull = [e.extreme("smin", last_start, start), e.extreme("smax", last_end, end)];
+            e.set_entry(list, at, [hull[0], hull[1], written]);
+        });
+        follows
     }
 
     /// Rows come from an allocator nearly in order, which this sort is quick on.

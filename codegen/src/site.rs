@@ -66,6 +66,7 @@ pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) 
     }
     // A cell that the source only writes may now hold a running sum.
     job.host.remove_argument_attribute("writeonly");
+    generated.adopt(job);
     weaken_attributes(job.host, generated.has_effects);
     if let (Some(name), Some(counters)) = (job.trace, generated.counters) {
         trace::report_at_exit(job, name, counters);

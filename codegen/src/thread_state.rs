@@ -9,7 +9,8 @@ const INT: Scalar = Scalar::Int(32);
 
 impl<'m> Emitter<'_, 'm> {
     fn errno(&self) -> Value<'m> {
-        self.b.call_named("__errno_location", &[], Some(Scalar::Pointer))
+        let function = self.b.module.errno_function().expect("other targets are declined");
+        self.b.call_named(function, &[], Some(Scalar::Pointer))
     }
 
     fn sets_errno(&self) -> bool {
@@ -22,10 +23,6 @@ impl<'m> Emitter<'_, 'm> {
 
     /// Hides what a library call of our own, such as `malloc`, leaves in `errno`.
     pub(crate) fn keeping_errno<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
-        // Other C libraries have other names for it.
-        if !["linux-gnu", "linux-musl"].iter().any(|name| self.b.module.triple().contains(name)) {
-            return emit(self);
-        }
         let errno = self.errno();
         let before = self.load(INT, errno);
         let result = emit(self);

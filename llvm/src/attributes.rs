@@ -8,17 +8,38 @@ use llvm_sys::prelude::*;
 
 /// The built-in attributes that say how a function's code is to be made, not what it does.
 const INHERITED: &[&str] = &[
+    "disable_sanitizer_instrumentation",
     "fn_ret_thunk_extern",
+    "noprofile",
     "noredzone",
+    "nosanitize_bounds",
+    "nosanitize_coverage",
     "null_pointer_is_valid",
+    "optforfuzzing",
     "safestack",
+    "sanitize_alloc_token",
     "shadowcallstack",
+    "skipprofile",
     "speculative_load_hardening",
     "ssp",
     "sspreq",
     "sspstrong",
     "uwtable",
     "vscale_range",
+];
+
+/// How those string attributes start that describe one function: its signature, its calls, or the
+/// hooks that see it start and end. All others say how its code is to be made.
+const NOT_INHERITED: &[&str] = &[
+    "_ZGV",
+    "alloc-",
+    "dontcall-",
+    "fentry-call",
+    "fmv-",
+    "instrument-function-",
+    "modular-format",
+    "patchable-function",
+    "thunk",
 ];
 
 impl Function<'_> {
@@ -95,7 +116,7 @@ impl Function<'_> {
         }
     }
 
-    /// Copies the string attributes of `host`, and those in [`INHERITED`].
+    /// Copies the attributes of `host` that say how code is to be made.
     pub(crate) fn inherit_attributes(self, host: Self) {
         let index = LLVMAttributeFunctionIndex;
         // SAFETY: the functions are alive, and the buffer has the right length.
@@ -104,8 +125,16 @@ impl Function<'_> {
             let mut attributes = vec![std::ptr::null_mut(); count as usize];
             LLVMGetAttributesAtIndex(host.0, index, attributes.as_mut_ptr());
             for attribute in attributes {
-                let is = |name: &&str| attribute_kind(name) == LLVMGetEnumAttributeKind(attribute);
-                if LLVMIsStringAttribute(attribute) != 0 || INHERITED.iter().any(is) {
+                let is_inherited = if LLVMIsStringAttribute(attribute) != 0 {
+                    let mut length = 0;
+                    let data = LLVMGetStringAttributeKind(attribute, &mut length);
+                    let key = PolynestText { data, length: length as usize }.read();
+                    !NOT_INHERITED.iter().any(|start| key.starts_with(start))
+                } else {
+                    let kind = LLVMGetEnumAttributeKind(attribute);
+                    INHERITED.iter().any(|name| attribute_kind(name) == kind)
+                };
+                if is_inherited {
                     LLVMAddAttributeAtIndex(self.0, index, attribute);
                 }
             }

@@ -255,6 +255,14 @@ impl<'m> Builder<'m> {
         Value::new(unsafe { LLVMBuildAtomicRMW(self.raw, add, pointer.0, amount.0, relaxed, 0) })
     }
 
+    /// Swaps a pointer that threads share, and with it the right to the memory behind it.
+    pub fn atomic_exchange(&self, pointer: Value<'m>, value: Value<'m>) -> Value<'m> {
+        let exchange = LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpXchg;
+        let order = LLVMAtomicOrdering::LLVMAtomicOrderingAcquireRelease;
+        // SAFETY: see the module comment.
+        Value::new(unsafe { LLVMBuildAtomicRMW(self.raw, exchange, pointer.0, value.0, order, 0) })
+    }
+
     /// A stack slot for `count` values, made at the start of the function.
     pub fn slot(&self, ty: Type<'m>, count: i64, alignment: u32) -> Value<'m> {
         let entry = self.block().function().entry();

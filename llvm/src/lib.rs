@@ -9,6 +9,7 @@ mod host;
 mod ir;
 mod outline;
 mod pass_builder;
+mod platform;
 #[expect(dead_code, reason = "only C++ makes the values of some enums")]
 #[expect(clippy::enum_variant_names, reason = "C enums share one namespace")]
 mod shim;
@@ -22,3 +23,4 @@ pub use host::{attach, catch_panic, flag_values};
 pub use ir::Kind;
 pub use outline::{Outline, OutlineCall, OutlineLoop};
 pub use pass_builder::{ExtensionPoint, Hooks, Level, PassBuilder, Phase, Pipeline};
+pub use platform::Platform;

@@ -16,8 +16,8 @@ pub use cond::Cond;
 pub use expr::{Errno, Expr, ExprId, Exprs, Op, Operator, Predicate, Scalar};
 pub use index::{Atom, Index, Monomial, Var, gcd};
 pub use plan::{
-    Axis, Extent, Kept, Layout, Loop, Node, Origin, Pack, Part, Plan, Run, Shape, Shares, Step,
-    Tile,
+    Axis, BUFFER_ALIGNMENT, Extent, Kept, Layout, Loop, Node, Origin, Pack, Part, Plan, Run,
+    Scratch, Shape, Shares, Step, Tile,
 };
 pub use record::{Missed, Record};
 pub use reduction::Fold;

@@ -152,6 +152,16 @@ pub struct Run {
     pub mask: Cond,
 }
 
+/// One thread's scratch memory.
+pub struct Scratch<'p> {
+    /// Each buffer in it, and the byte at which that starts.
+    pub offsets: Vec<(&'p Layout, Index)>,
+    pub bytes: Index,
+}
+
+/// Buffers start at a cache line.
+pub const BUFFER_ALIGNMENT: i64 = 64;
+
 impl Plan {
     pub fn is_parallel(&self) -> bool {
         self.root
@@ -160,26 +170,28 @@ impl Plan {
             .any(|node| matches!(node, Node::Loop(l) if !l.parallel.is_false()))
     }
 
-    /// The buffers that do not fit on the stack, with their sizes in bytes. The smallest get it first.
-    pub fn heap_buffers(&self, scop: &Scop) -> Vec<(&Layout, Index)> {
-        let buffers = self.root.descendants().into_iter().filter_map(|node| match node {
-            Node::Buffer(array, layout, _) => {
-                Some((layout, layout.cells() * scop.arrays[*array].element.bytes()))
-            }
-            Node::Pack(pack) => {
-                Some((&pack.layout, pack.layout.cells() * scop.exprs[pack.value].ty.bytes()))
-            }
-            _ => None,
-        });
-        let mut buffers: Vec<_> = buffers.collect();
-        let size = |bytes: &Index| bytes.as_constant().unwrap_or(i64::MAX);
-        buffers.sort_by_key(|buffer| size(&buffer.1));
+    /// Where the buffers that do not fit on the stack lie. The smallest get the stack first.
+    pub fn scratch(&self, scop: &Scop) -> Scratch<'_> {
+        let buffers = self.root.descendants().into_iter().filter_map(|node| node.buffer(scop));
+        let mut fixed: Vec<_> =
+            buffers.filter_map(|(layout, bytes)| Some((layout, bytes.as_constant()?))).collect();
+        fixed.sort_by_key(|buffer| buffer.1);
         let mut left = Target::STACK_BYTES;
-        buffers.retain(|buffer| {
-            left = left.saturating_sub(size(&buffer.1));
-            left < 0
+        fixed.retain(|buffer| {
+            left = left.saturating_sub(buffer.1);
+            left >= 0
         });
-        buffers
+        let is_on_stack = |layout: &Layout| fixed.iter().any(|own| std::ptr::eq(own.0, layout));
+        let mut offsets = Vec::new();
+        let bytes = self.root.lay_out(scop, &is_on_stack, &mut offsets);
+        Scratch { offsets, bytes }
+    }
+}
+
+impl Scratch<'_> {
+    /// When it is within the limit.
+    pub fn fits(&self) -> Cond {
+        Cond::le(&self.bytes, Target::SCRATCH_BYTES)
     }
 }
 
@@ -301,6 +313,38 @@ impl Node {
                 run.mask.mentions(kind) || run.iterators.iter().any(|i| i.mentions(kind))
             }
         }
+    }
+
+    /// The buffer that this node makes, and its size in bytes.
+    pub fn buffer(&self, scop: &Scop) -> Option<(&Layout, Index)> {
+        let (layout, element) = match self {
+            Node::Buffer(array, layout, _) => (layout, scop.arrays[*array].element),
+            Node::Pack(pack) => (&pack.layout, scop.exprs[pack.value].ty),
+            _ => return None,
+        };
+        Some((layout, layout.cells() * element.bytes()))
+    }
+
+    /// Puts the buffers of a whole plan one after the other, and returns their size. A run takes
+    /// only one version of a plan, so versions share their memory.
+    fn lay_out<'p>(
+        &'p self,
+        scop: &Scop,
+        is_on_stack: &dyn Fn(&Layout) -> bool,
+        offsets: &mut Vec<(&'p Layout, Index)>,
+    ) -> Index {
+        if let Node::If(condition, then, otherwise) = self {
+            let [then, otherwise] =
+                [then, otherwise].map(|version| version.lay_out(scop, is_on_stack, offsets));
+            return Index::select(condition.clone(), then, otherwise);
+        }
+        let buffers = self.descendants().into_iter().filter_map(|node| node.buffer(scop));
+        buffers.filter(|buffer| !is_on_stack(buffer.0)).fold(0.into(), |end, (layout, bytes)| {
+            offsets.push((layout, end.clone()));
+            let lines =
+                (bytes.greatest(&0.into()) + (BUFFER_ALIGNMENT - 1)).div_floor(BUFFER_ALIGNMENT);
+            end + lines * BUFFER_ALIGNMENT
+        })
     }
 
     /// This node and all below it, parents first.

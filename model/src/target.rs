@@ -11,13 +11,21 @@ pub struct Target {
     pub fused_multiply_add: bool,
     pub l1_bytes: i64,
     pub l2_bytes: i64,
-    /// Whether generated code may call `malloc` and `free`.
+    /// Whether generated code may ask the system for memory. A function for which `malloc` is not
+    /// the C library's may be part of a kernel or of firmware, and may not.
     pub heap: bool,
 }
 
 impl Target {
-    /// The most that buffers take from the stack. With spills, a frame stays below 32 KiB.
-    pub const STACK_BYTES: i64 = 26 << 10;
+    /// The most that the frames of a nest's functions take together: half of a 32 KiB stack. The
+    /// rest is for the callers, the thread's own data, library calls and a signal.
+    pub const FRAME_BYTES: i64 = 16 << 10;
+    /// The most of that which buffers take.
+    pub const STACK_BYTES: i64 = 4 << 10;
+    /// What a block of scratch memory holds ahead of its buffers: one cache line.
+    pub const SCRATCH_HEADER: i64 = 64;
+    /// The most that the other buffers take, for each thread.
+    pub const SCRATCH_BYTES: i64 = (16 << 20) - Target::SCRATCH_HEADER;
 
     pub const SSE2: Target = Target {
         vector_bytes: 16,

@@ -22,9 +22,17 @@ const UNTOUCHABLE: &[&str] = &[
     "naked",
 ];
 
-/// The 64-bit, little-endian processors. Accelerators lack a heap, checked arithmetic or calls.
-const ARCHITECTURES: &[&str] =
-    &["x86_64", "x86_64h", "aarch64", "arm64", "arm64e", "riscv64", "powerpc64le", "loongarch64"];
+/// Attributes of AArch64's matrix extension, whose modes forbid some vector code and some calls.
+const MATRIX_MODES: &[&str] = &[
+    "aarch64_in_za",
+    "aarch64_inout_za",
+    "aarch64_new_za",
+    "aarch64_out_za",
+    "aarch64_preserves_za",
+    "aarch64_pstate_sm_body",
+    "aarch64_pstate_sm_compatible",
+    "aarch64_pstate_sm_enabled",
+];
 
 /// The loop properties that only a pragma gives. `unroll.disable` is none: -fno-unroll-loops and
 /// -O1 put it on every loop.
@@ -64,14 +72,14 @@ pub fn function<'m>(
     if function.string_attribute("interrupt").is_some() {
         return Err(Miss::new(Sort::Attribute, "the function handles an interrupt".into()));
     }
-    if function.uses_funclets() {
-        return Err(Miss::new(Sort::Attribute, "the function handles Windows exceptions".into()));
+    if MATRIX_MODES.iter().any(|key| function.string_attribute(key).is_some()) {
+        return Err(Miss::new(Sort::Attribute, "the function uses a mode of Arm's SME".into()));
     }
-    let triple = analyses.module().triple();
-    let architecture = triple.split('-').next().unwrap_or_default();
-    // IR that is written by hand often names no target.
-    if !triple.is_empty() && !ARCHITECTURES.contains(&architecture) {
-        return Err(Miss::new(Sort::Target, format!("the target {architecture} is not supported")));
+    if analyses.module().platform().is_none() {
+        let triple = analyses.module().triple();
+        let message =
+            format!("the target {triple} is not x86-64 or AArch64 Linux with glibc or musl");
+        return Err(Miss::new(Sort::Target, message));
     }
     if analyses.pointer_bytes() != 8 {
         return Err(Miss::new(Sort::Target, "the target does not have 64-bit pointers".into()));

@@ -88,15 +88,10 @@ fn optimize(analyses: &Analyses<'_>, settings: &Settings, how: Request) -> Resul
     if analyses.visits_module() && !is_linked {
         schedules.check_functions_exist(analyses)?;
     }
-    let triple = analyses.module().triple();
-    let is_elf = !["apple", "windows", "uefi"].iter().any(|system| triple.contains(system));
     for (function, options) in functions {
         let folder = &options.import_jscop;
         if !folder.is_empty() && !Path::new(folder).is_dir() {
             return Err(format!("option 'import-jscop' names {folder}, which is no folder"));
-        }
-        if (options.trace || options.time) && !is_elf {
-            return Err(format!("options 'trace' and 'time' need an ELF target, not {triple}"));
         }
         if optimize_function(function, analyses, &options, schedules.of(function, &options)) {
             analyses.invalidate(function);

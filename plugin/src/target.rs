@@ -1,6 +1,6 @@
 //! What the planner is told about the machine that a function is compiled for.
 
-use polynest_llvm::{Analyses, Function};
+use polynest_llvm::{Analyses, Function, Platform};
 use polynest_model::Target;
 use polynest_options::Options;
 
@@ -42,7 +42,7 @@ pub fn target_of<'m>(function: Function<'m>, analyses: &Analyses<'m>, options: &
     // LLVM prefers narrower vectors on Intel's AVX-512 cores, but dense loops gain from the full
     // width. A width that the user asked for stands.
     let has_avx512 =
-        analyses.module().triple().starts_with("x86_64") && facts.vector_registers == 32;
+        analyses.module().platform() == Some(Platform::X86_64) && facts.vector_registers == 32;
     let is_free = function.string_attribute("prefer-vector-width").is_none();
     Target {
         vector_bytes: if has_avx512 && is_free { 64 } else { i64::from(facts.vector_bits / 8) },

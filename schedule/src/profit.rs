@@ -42,7 +42,7 @@ impl Planner<'_> {
         }
         let mut plan =
             Plan { worthwhile: Cond::TRUE, root, steps: self.steps.take(), gain: before / after };
-        if !self.target.heap && !plan.heap_buffers(self.scop).is_empty() {
+        if !self.target.heap && !plan.scratch(self.scop).offsets.is_empty() {
             return Err(Refusal::NoHeap);
         }
         if self

@@ -1,11 +1,7 @@
 //! What generated code may assume and use. `tests/files/safety` has the cases that need only a run.
 
 use crate::support::*;
-use polynest_cli::trace;
 use std::fs;
-
-/// Kernels whose plans need scratch memory.
-const PACKING: [&str; 2] = ["product.c", "transposed.c"];
 
 #[test]
 fn contraction_rounds_every_cell_alike() {
@@ -39,27 +35,12 @@ fn some_attributes_keep_a_function_as_it_is() {
         "sanitize_numerical_stability",
         "sanitize_realtime",
         "\"interrupt\"",
+        "\"aarch64_pstate_sm_enabled\"",
         "strictfp",
         "noimplicitfloat",
         "presplitcoroutine",
     ] {
         assert!(!is_changed(attribute), "{attribute}");
-    }
-}
-
-#[test]
-fn all_frames_together_fit_in_32_kib() {
-    let sandbox = programs();
-    for source in PACKING {
-        for flags in ["", "-fno-builtin", "-mllvm -polynest=parallel"] {
-            sandbox.run(&format!(
-                "{CLANG} -O3 -march=native {flags} -fstack-usage -c {source} -o x.o"
-            ));
-            let usage = fs::read_to_string(sandbox.path("x.su")).unwrap();
-            let frames = usage.lines().map(|line| line.split('\t').nth(1).unwrap());
-            let bytes: u64 = frames.map(|bytes| bytes.parse::<u64>().unwrap()).sum();
-            assert!(bytes <= 32 << 10 && !usage.contains("dynamic"), "{flags}\n{usage}");
-        }
     }
 }
 
@@ -72,7 +53,7 @@ fn a_private_symbol_is_never_called_for_a_library_function() {
           for (long j = 0; j < n; j++)
             for (long k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
       }";
-    for (name, form) in [("free", ""), ("malloc", "(void) { return 0; }"), ("getpid", "")] {
+    for (name, form) in [("munmap", ""), ("mmap", "(void) { return 0; }"), ("getpid", "")] {
         sandbox
             .write("own.c", &format!("__attribute__((used)) static long {name}{form};\n{product}"));
         let flags = "-O3 -w -mllvm -polynest=parallel -Rpass-missed=polynest -S -emit-llvm";
@@ -83,49 +64,6 @@ fn a_private_symbol_is_never_called_for_a_library_function() {
             !built.stdout.lines().any(|line| line.contains(" call ") && line.contains(&calls)),
             "{name}"
         );
-    }
-}
-
-#[test]
-fn no_heap_without_builtins() {
-    let sandbox = programs();
-    for source in PACKING {
-        sandbox.run(&format!("clang-22 -O3 main.c {source} -o plain"));
-        for flags in ["-fno-builtin", "-fno-builtin-malloc", "-ffreestanding"] {
-            sandbox.run(&format!("{TRACED} -O3 {flags} -c {source} -o x.o"));
-            let needed = sandbox.run("llvm-nm-22 --undefined-only x.o").stdout;
-            assert!(!needed.contains("alloc") && !needed.contains("free"), "{flags}\n{needed}");
-            sandbox.run("clang-22 main.c x.o");
-            assert_eq!(sandbox.run("./a.out").stdout, sandbox.run("./plain").stdout, "{flags}");
-        }
-    }
-}
-
-#[test]
-fn only_a_large_problem_uses_the_heap() {
-    let sandbox = programs();
-    let main = "#include <stdlib.h>
-        double a[150 * 150], c[150 * 150];
-        void kernel(int n, double *a, double *b, double *c);
-        void *__wrap_malloc(size_t bytes) { exit(3); }
-        int main(int count, char **words) { kernel(atoi(words[1]), a, a, c); }";
-    sandbox.write("sized.c", main);
-    sandbox.run(&format!("{CLANG} -O3 -Wl,--wrap=malloc sized.c transposed.c"));
-    let status = |n| sandbox.command(&format!("./a.out {n}")).status().unwrap().code();
-    assert_eq!([0, 1, 4, 150].map(status), [0, 0, 0, 3].map(Some));
-}
-
-#[test]
-fn a_failed_allocation_takes_the_original_nest() {
-    let sandbox = programs();
-    sandbox.run("clang-22 -O3 main.c transposed.c -o plain");
-    sandbox.run(&format!("{TRACED} -O3 -c main.c transposed.c"));
-    for (link, expected) in [("", (1, 0)), ("failing_malloc.c -Wl,--wrap=malloc", (0, 1))] {
-        sandbox.run(&format!("clang-22 main.o transposed.o {link}"));
-        let printed = sandbox.run("./a.out");
-        assert_eq!(printed.stdout, sandbox.run("./plain").stdout);
-        let (nests, _) = trace::split(&printed.stderr);
-        assert_eq!((nests[0].fast, nests[0].original), expected, "{}", printed.stderr);
     }
 }
 
@@ -149,4 +87,57 @@ fn attributes_stay_true() {
             assert!(!after.contains(promise), "{function} is still{after}");
         }
     }
+}
+
+#[test]
+fn generated_code_stays_in_its_section_and_uninstrumented() {
+    let sandbox = programs();
+    let attributes = r#"section(".fast"), no_sanitize("coverage"), no_profile_instrument_function"#;
+    let source = fs::read_to_string(sandbox.path("product.c")).unwrap();
+    sandbox
+        .write("fast.c", &source.replace("void ", &format!("__attribute__(({attributes})) void ")));
+    let flags = "-O3 -fsanitize-coverage=trace-pc-guard -mllvm -polynest=parallel -S -emit-llvm";
+    let module = sandbox.run(&format!("{CLANG} {flags} fast.c -o -")).stdout;
+    assert_contains(&module, "@kernel.polynest.worker(");
+    assert!(!module.contains("call void @__sanitizer_cov"), "{module}");
+    for definition in module.lines().filter(|line| line.starts_with("define")) {
+        assert_contains(definition, r#"section ".fast""#);
+    }
+}
+
+#[test]
+fn the_linker_keeps_one_copy_of_an_inline_function() {
+    let sandbox = programs();
+    let unit = |name: &str| format!("inline\n#include \"product.c\"\nauto {name} = kernel;\n");
+    sandbox.write("one.cpp", &unit("one")).write("two.cpp", &unit("two"));
+    sandbox.run(&format!("{CLANG} -O3 -fPIC -shared one.cpp two.cpp -o both.so"));
+    let symbols = sandbox.run("llvm-nm-22 both.so").stdout;
+    assert_eq!(symbols.lines().filter(|line| line.ends_with(".polynest")).count(), 1, "{symbols}");
+}
+
+/// A program may replace `operator new` and count its calls, except those of new-expressions.
+#[test]
+fn only_new_expressions_lose_their_calls() {
+    let sandbox = programs();
+    let remarks = |allocate: &str, free: &str| {
+        let source = format!(
+            "void kernel(long n, double *a, double *b, double *c) {{
+              for (long i = 0; i < n; i++) {{
+                double *row = {allocate};
+                for (long j = 0; j < n; j++) {{
+                  row[j] = 0;
+                  for (long k = 0; k < n; k++) row[j] += a[i * n + k] * b[k * n + j];
+                }}
+                for (long j = 0; j < n; j++) c[i * n + j] = row[j];
+                {free};
+              }}
+            }}"
+        );
+        sandbox.write("new.cpp", &source);
+        sandbox.run(&format!("{CLANG} -O3 -Rpass=polynest -c new.cpp")).stderr
+    };
+    let whole_nest = "new.cpp:2:15: remark: optimized";
+    assert_contains(&remarks("new double[n]", "delete[] row"), whole_nest);
+    let direct = remarks("(double *)operator new(8 * n)", "operator delete(row)");
+    assert!(!direct.contains(whole_nest), "{direct}");
 }

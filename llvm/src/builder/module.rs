@@ -2,10 +2,11 @@
 
 use crate::shim::*;
 use crate::{Block, Function, Module, Type, Value};
-use llvm_sys::LLVMLinkage;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
+use llvm_sys::comdat::{LLVMGetComdat, LLVMGetOrInsertComdat, LLVMSetComdat};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
+use llvm_sys::{LLVMLinkage, LLVMVisibility};
 use polynest_model::Scalar;
 
 impl<'m> Module<'m> {
@@ -108,6 +109,24 @@ impl<'m> Module<'m> {
         }
     }
 
+    /// Zeroed cache lines, of which each executable or shared library has one copy.
+    pub fn shared_bytes(self, name: &std::ffi::CStr, count: i64) -> Value<'m> {
+        // SAFETY: see the parent module.
+        unsafe {
+            let mut global = LLVMGetNamedGlobal(self.0, name.as_ptr());
+            if global.is_null() {
+                let ty = polynest_array_type(self.scalar_type(Scalar::Int(8)).0, count as usize);
+                global = LLVMAddGlobal(self.0, ty, name.as_ptr());
+                LLVMSetInitializer(global, LLVMConstNull(ty));
+                LLVMSetAlignment(global, 64);
+                LLVMSetLinkage(global, LLVMLinkage::LLVMLinkOnceODRLinkage);
+                LLVMSetVisibility(global, LLVMVisibility::LLVMHiddenVisibility);
+                LLVMSetComdat(global, LLVMGetOrInsertComdat(self.0, name.as_ptr()));
+            }
+            Value::new(global)
+        }
+    }
+
     /// The metadata for each of `count` groups of accesses, no two of which touch the same memory:
     /// its `alias.scope` and its `noalias` list.
     pub fn disjoint_scopes(self, name: &str, count: usize) -> Vec<[Value<'m>; 2]> {
@@ -133,28 +152,53 @@ impl<'m> Module<'m> {
 }
 
 impl<'m> Function<'m> {
-    /// A new internal function with this one's target and hardening.
+    pub fn module(self) -> Module<'m> {
+        // SAFETY: see the parent module.
+        Module::new(unsafe { LLVMGetGlobalParent(self.0) })
+    }
+
+    pub fn set_name(self, name: &str) {
+        // SAFETY: see the parent module.
+        unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
+    }
+
+    /// A new internal function with this one's target, hardening, instrumentation and section.
     pub fn add_helper(
         self,
         suffix: &str,
         args: &[Type<'m>],
         result: Option<Scalar>,
     ) -> Function<'m> {
-        let name = format!("{}.{suffix}", self.name());
-        // SAFETY: see the parent module; the buffer has the right length.
-        unsafe {
-            let module = Module::new(LLVMGetGlobalParent(self.0));
-            let helper = LLVMAddFunction(
-                module.0,
-                c"".as_ptr(),
-                module.function_type(args, result, false).0,
-            );
-            LLVMSetValueName2(helper, name.as_ptr().cast(), name.len());
+        let module = self.module();
+        let ty = module.function_type(args, result, false);
+        // SAFETY: see the parent module; LLVM copies the section's name.
+        let helper = unsafe {
+            let helper = LLVMAddFunction(module.0, c"".as_ptr(), ty.0);
             LLVMSetLinkage(helper, LLVMLinkage::LLVMInternalLinkage);
-            let helper = Function::new(helper);
-            helper.inherit_attributes(self);
-            helper.append_block();
-            helper
+            let section = LLVMGetSection(self.0);
+            if !section.is_null() {
+                LLVMSetSection(helper, section);
+            }
+            Function::new(helper)
+        };
+        helper.set_name(&format!("{}.{suffix}", self.name()));
+        helper.inherit_attributes(self);
+        helper.append_block();
+        helper
+    }
+
+    /// Has the linker keep or drop `helpers` with this function, if it is in a comdat group.
+    ///
+    /// Nothing outside the group may then call them, as an inlined copy of this function would.
+    /// The host's inliner has had its turn, so only a link-time one is kept from it.
+    pub fn share_comdat(self, helpers: &[Function<'m>]) {
+        // SAFETY: see the parent module.
+        unsafe {
+            let comdat = LLVMGetComdat(self.0);
+            if !comdat.is_null() && !self.has_attribute("alwaysinline") {
+                self.add_attribute("noinline");
+                helpers.iter().for_each(|helper| LLVMSetComdat(helper.0, comdat));
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use super::operators::*;
 use crate::attributes::attribute_kind;
 use crate::shim::*;
-use crate::{Analyses, Block, Value};
+use crate::{Analyses, Block, Function, Value};
 use llvm_sys::LLVMOpcode::*;
 use llvm_sys::LLVMTypeKind::*;
 use llvm_sys::core::*;
@@ -210,16 +210,17 @@ impl<'m> Analyses<'m> {
         // SAFETY: see the parent module.
         let (callee, pure, builtin) = unsafe {
             arguments.truncate(LLVMGetNumArgOperands(call.0) as usize);
-            let forbidden = attribute_kind("nobuiltin");
-            let forbidden =
-                LLVMGetCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, forbidden);
             let callee = LLVMIsAFunction(LLVMGetCalledValue(call.0));
-            let builtin = forbidden.is_null();
-            (
-                callee,
-                polynest_call_is_pure(call.0),
-                builtin && !callee.is_null() && LLVMIsDeclaration(callee) != 0,
-            )
+            let call_has = |name| {
+                let kind = attribute_kind(name);
+                !LLVMGetCallSiteEnumAttribute(call.0, LLVMAttributeFunctionIndex, kind).is_null()
+            };
+            let is_external = !callee.is_null() && LLVMIsDeclaration(callee) != 0;
+            let is_forbidden =
+                || call_has("nobuiltin") || Function::new(callee).has_attribute("nobuiltin");
+            // C++ declares `operator new` as `nobuiltin`, and marks the calls that may be elided.
+            let builtin = is_external && (call_has("builtin") || !is_forbidden());
+            (callee, polynest_call_is_pure(call.0), builtin)
         };
         let name = if callee.is_null() { String::new() } else { Value::new(callee).name() };
         // Drops the suffixes that name types, which unlike words hold a digit after one letter.

@@ -1,0 +1,120 @@
+//! The stack and the scratch memory that generated code takes.
+
+use crate::support::*;
+use polynest_cli::trace;
+use std::fs;
+
+/// Kernels whose plans need scratch memory.
+const PACKING: [&str; 2] = ["product.c", "transposed.c"];
+
+/// How often the only nest of a traced program took its fast branch, and its original one.
+fn branches(finished: &Finished) -> (u64, u64) {
+    let (nests, _) = trace::split(&finished.stderr);
+    (nests[0].fast, nests[0].original)
+}
+
+#[test]
+fn a_freestanding_function_asks_for_no_memory() {
+    let sandbox = programs();
+    for source in PACKING {
+        sandbox.run(&format!("clang-22 -O3 main.c {source} -o plain"));
+        for flags in ["-fno-builtin", "-fno-builtin-malloc", "-ffreestanding"] {
+            sandbox.run(&format!("{CLANG} -O3 {flags} -S {source} -o x.s"));
+            let code = fs::read_to_string(sandbox.path("x.s")).unwrap();
+            assert!(!code.contains("alloc") && !code.contains("mmap"), "{flags}");
+            sandbox.run("clang-22 main.c x.s");
+            assert_eq!(sandbox.run("./a.out").stdout, sandbox.run("./plain").stdout, "{flags}");
+        }
+    }
+}
+
+#[test]
+fn nests_run_in_signal_handlers_on_several_threads() {
+    let sandbox = programs();
+    sandbox.run(&format!("{TRACED} -O3 -march=native -c rows.c"));
+    let needed = sandbox.run("llvm-nm-22 --undefined-only --just-symbol-name rows.o").stdout;
+    assert_eq!(needed, "__errno_location\ndprintf\nmmap\nmunmap\n");
+    sandbox.run("clang-22 -O1 -pthread interrupted.c rows.o");
+    let finished = sandbox.run("./a.out");
+    assert_eq!(finished.stdout, "0 wrong\n");
+    assert_eq!(branches(&finished).1, 0);
+}
+
+#[test]
+fn without_memory_the_original_nest_runs_and_errno_stays() {
+    let sandbox = programs();
+    let main = r#"#include <errno.h>
+        #include <stdio.h>
+        #include <sys/resource.h>
+        double a[150 * 150] = {3}, c[150 * 150];
+        void kernel(int n, double *a, double *b, double *c);
+        int main(void) {
+          struct rlimit limit;
+          getrlimit(RLIMIT_AS, &limit);
+          setrlimit(RLIMIT_AS, &(struct rlimit){0, limit.rlim_max});
+          errno = 0;
+          kernel(150, a, a, c);
+          int error = errno;
+          setrlimit(RLIMIT_AS, &limit);
+          kernel(150, a, a, c);
+          printf("%g %d\n", c[0], error);
+        }"#;
+    sandbox.write("limited.c", main);
+    sandbox.run(&format!("{TRACED} -O3 limited.c transposed.c"));
+    let finished = sandbox.run("./a.out");
+    assert_eq!((&finished.stdout[..], branches(&finished)), ("18 0\n", (1, 1)));
+}
+
+#[test]
+fn an_unloaded_library_leaves_no_memory_behind() {
+    let sandbox = programs();
+    let main = r#"#include <dlfcn.h>
+        #include <stdio.h>
+        double a[150 * 150], c[150 * 150];
+        long pages(void) {
+          long count = 0;
+          FILE *file = fopen("/proc/self/statm", "r");
+          fscanf(file, "%ld", &count);
+          fclose(file);
+          return count;
+        }
+        void use(void) {
+          void *library = dlopen("./kernel.so", RTLD_NOW);
+          void (*kernel)(int, double *, double *, double *) = dlsym(library, "kernel");
+          kernel(100, a, a, c);
+          kernel(150, a, a, c);
+          dlclose(library);
+        }
+        int main(void) {
+          use();
+          long before = pages();
+          for (int n = 0; n < 5; n++) use();
+          printf("%ld\n", pages() - before);
+        }"#;
+    sandbox.write("loader.c", main).run("clang-22 -w loader.c");
+    sandbox.run(&format!("{TRACED} -O3 -fPIC -shared transposed.c -o kernel.so"));
+    assert_eq!(sandbox.assert_runs_fast("./a.out").stdout, "0\n");
+}
+
+#[test]
+fn more_rows_than_the_guard_can_list_are_still_told_apart() {
+    let sandbox = programs();
+    let source = r#"#include <stdio.h>
+        enum { ROWS = 800000, COLUMNS = 32 };
+        unsigned cells[ROWS][COLUMNS + 1], *rows[ROWS], sums[COLUMNS];
+        __attribute__((noinline)) void kernel(long m, long n, unsigned **a, unsigned *sum) {
+          for (long j = 0; j < n; j++)
+            for (long i = 0; i < m; i++) sum[j] += a[i][j];
+        }
+        int main(void) {
+          for (long i = 0; i < ROWS; i++) rows[i] = cells[i];
+          cells[5][1] = cells[ROWS - 9][1] = 1;
+          kernel(ROWS, COLUMNS, rows, sums);
+          kernel(ROWS, COLUMNS, rows, cells[ROWS - 9]);
+          printf("%u %u\n", sums[1], cells[ROWS - 9][1]);
+        }"#;
+    sandbox.write("tall.c", source);
+    sandbox.run(&format!("{TRACED} -O3 -fPIC -mllvm -polynest=force;only=kernel tall.c"));
+    let finished = sandbox.run("./a.out");
+    assert_eq!((&finished.stdout[..], branches(&finished)), ("2 4\n", (1, 1)));
+}
