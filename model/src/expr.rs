@@ -195,6 +195,11 @@ impl Exprs {
         self.add(Op::Constant(bits & (u64::MAX >> (64 - ty.bits()))), Vec::new(), ty)
     }
 
+    /// Whether each id of an earlier arena means the same in this one.
+    pub fn extends(&self, earlier: &Exprs) -> bool {
+        self.nodes.starts_with(&earlier.nodes)
+    }
+
     /// Every expression under the roots once, arguments before their users.
     pub fn reachable(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<ExprId> {
         let mut pending: Vec<ExprId> = roots.into_iter().collect();

@@ -7,6 +7,7 @@ mod index;
 mod plan;
 mod record;
 mod reduction;
+mod rewrite;
 mod scop;
 mod symbols;
 mod target;
@@ -21,6 +22,7 @@ pub use plan::{
 };
 pub use record::{Missed, Record};
 pub use reduction::Fold;
+pub use rewrite::{Privatization, Probe, Reordering, Rewritten, Witness};
 pub use scop::{
     Access, Array, ArrayId, Assumption, Base, Check, Param, Region, Rows, Scop, Statement,
     StatementId,

@@ -22,7 +22,7 @@ pub struct Scop {
 }
 
 /// A value computed once, before the nest. In an [`Index`] it stands for its signed value.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Param {
     pub name: String,
     pub value: ExprId,
@@ -33,7 +33,7 @@ pub struct Param {
 }
 
 /// Cells with different subscripts, or of different arrays, never overlap if one is written.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Array {
     pub name: String,
     pub element: Scalar,
@@ -76,7 +76,7 @@ pub struct Statement {
     pub line: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Assumption {
     /// What is assumed, in the user's terms.
     pub claim: String,

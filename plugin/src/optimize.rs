@@ -1,4 +1,4 @@
-//! The path of one function through the optimizer: lift, plan, verify, emit.
+//! The path of one function through the optimizer: lift, rewrite, plan, verify, emit.
 
 mod emit;
 mod given;
@@ -89,6 +89,19 @@ fn guarded<'m, T>(work: impl FnOnce() -> Result<T, Miss<'m>>) -> Result<T, Miss<
     catch_panic(work).map_err(Miss::internal)?
 }
 
+/// The model after its rewrites, each of which the checker has accepted.
+fn rewritten<'m>(mut scop: Scop, solver: &Solver) -> Result<Scop, Miss<'m>> {
+    let steps = polynest_rewrite::rewrite(&scop, solver);
+    solver.status().map_err(Failure::from)?;
+    for step in steps? {
+        let verdict = polynest_verify::verify_rewrite(&scop, &step, solver);
+        solver.status().map_err(Failure::from)?;
+        verdict.map_err(|fault| Miss::internal(format!("a rewrite is wrong: {fault}")))?;
+        scop = step.scop;
+    }
+    Ok(scop)
+}
+
 impl<'m> Optimizer<'_, 'm> {
     /// Leaves the nest's model in `model`, if it gets that far.
     fn attempt(&mut self, nest: &Nest<'m>, model: &mut Option<Lifted<'m>>) -> Result<(), Miss<'m>> {
@@ -130,9 +143,7 @@ impl<'m> Optimizer<'_, 'm> {
         let lifted = polynest_scop::lift(&self.source, nest, solver);
         solver.status().map_err(Failure::from)?;
         let mut lifted = lifted?;
-        let rewritten = polynest_rewrite::rewrite(&mut lifted.scop, solver);
-        solver.status().map_err(Failure::from)?;
-        rewritten?;
+        lifted.scop = rewritten(lifted.scop, solver)?;
         let lists_rows = |check: &Check| match check {
             Check::Disjoint(regions) => regions.iter().any(|region| region.rows.is_some()),
             _ => false,

@@ -25,27 +25,24 @@ impl fmt::Display for Sparse {
     }
 }
 
-pub fn assume_dense(scop: &mut Scop, solver: &Solver) -> Result<(), Sparse> {
-    let skips = |statement: &&Statement| {
+pub fn assume_dense(scop: &Scop, solver: &Solver) -> Result<Option<Rewritten>, Sparse> {
+    let skips = |statement: &Statement| {
         let innermost = Var::Iter(statement.depth().wrapping_sub(1));
         statement.depth() > 1
             && statement
                 .when
                 .is_some_and(|when| !scop.exprs.mentions(when, &|var| var == innermost))
     };
-    let Some(statement) = scop.statements.iter().filter(skips).max_by_key(|s| s.depth()).cloned()
-    else {
-        return Ok(());
+    let skipping = scop.statements.iter().enumerate().filter(|(_, statement)| skips(statement));
+    let Some((id, _)) = skipping.max_by_key(|(_, statement)| statement.depth()) else {
+        return Ok(None);
     };
-    let checks = scan(scop, &statement, solver).or_else(|| sample(scop, &statement, solver));
-    let checks = checks.ok_or(Sparse)?.into_iter();
-    let claim = "the data is dense, so that few loops are skipped";
-    scop.assumptions.extend(checks.map(|check| Assumption { claim: claim.into(), check }));
-    Ok(())
+    scan(scop, id, solver).or_else(|| sample(scop, id, solver)).map(Some).ok_or(Sparse)
 }
 
-/// That the first few instances exist, and that the condition holds at them.
-fn sample(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<Vec<Check>> {
+/// Assumes that the first few instances exist, and that the condition holds at them.
+fn sample(scop: &Scop, id: StatementId, solver: &Solver) -> Option<Rewritten> {
+    let statement = &scop.statements[id];
     let when = statement.when?;
     let varying = (0..statement.depth())
         .rfind(|&depth| scop.exprs.mentions(when, &|var| var == Var::Iter(depth)))
@@ -63,15 +60,21 @@ fn sample(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<Vec
     };
     let (first, last) = (corner(0)?, corner(SAMPLES - 1)?);
     let exist = Cond::all([&first, &last].map(|point| statement.domain.at(point)));
-    let holds = at_point(scop, when, &[&first[..varying], &[Index::iter(0)]].concat())?;
-    Some(vec![
-        Check::Holds(exist),
-        Check::Each(holds, vec![[first[varying].clone(), last[varying].clone()]]),
-    ])
+    // A domain with a stride has gaps between the two, where the source reads nothing.
+    let between = Cond::all(
+        (0..=varying).map(|depth| Cond::within(&Index::iter(depth), &first[depth], &last[depth])),
+    );
+    let is_sampled = |var| !matches!(var, Var::Iter(depth) if depth > varying);
+    if !solver.covers(&statement.domain, &scop.context.and(&exist).and(between), &is_sampled) {
+        return None;
+    }
+    let probe = Probe { statement: id, fixed: first[..varying].to_vec(), scanned: vec![varying] };
+    probed(scop, probe, exist, vec![[first[varying].clone(), last[varying].clone()]])
 }
 
-/// That a number is nowhere zero, if the nest leaves it alone. Drops the condition from the nest.
-fn scan(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<Vec<Check>> {
+/// Assumes that a number is nowhere zero, if the nest leaves it alone, and drops the condition.
+fn scan(scop: &Scop, id: StatementId, solver: &Solver) -> Option<Rewritten> {
+    let statement = &scop.statements[id];
     let (when, exprs) = (statement.when?, &scop.exprs);
     let Expr { op: Op::Apply(Operator::FCmp(NOT_EQUAL), _), args, .. } = &exprs[when] else {
         return None;
@@ -95,18 +98,14 @@ fn scan(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<Vec<C
         ranges.push([first, last].map(|bound| bound.substitute(&renumber)));
     }
     let runs = solver.project(&statement.domain, &Var::is_param);
-    if !solver.covers(&statement.domain, &scanned.and(&runs).without_cases(), &is_kept) {
+    if !solver.covers(&statement.domain, &scanned.and(&runs), &is_kept) {
         return None;
     }
-    let point: Vec<_> = (0..statement.depth())
-        .map(|depth| renumber(Var::Iter(depth)).unwrap_or_default())
-        .collect();
-    let holds = at_point(scop, when, &point)?;
+    let probe = Probe { statement: id, fixed: Vec::new(), scanned: used };
+    let Rewritten { mut scop, witness } = probed(scop, probe, runs, ranges)?;
     let always = scop.exprs.constant(1, Scalar::BOOL);
     for other in &mut scop.statements {
-        if other.when == Some(when)
-            && solver.implies(&scop.context.and(&other.domain), &scanned.without_cases())
-        {
+        if other.when == Some(when) && solver.implies(&scop.context.and(&other.domain), &scanned) {
             other.when = None;
             other.value = scop.exprs.rebuild(other.value, &mut |id, expr| match expr.op {
                 Op::Load(_) if expr.args == [always] => Expr { args: Vec::new(), ..expr },
@@ -115,7 +114,23 @@ fn scan(scop: &mut Scop, statement: &Statement, solver: &Solver) -> Option<Vec<C
             });
         }
     }
-    Some(vec![Check::Holds(runs), Check::Each(holds, ranges)])
+    Some(Rewritten { scop, witness })
+}
+
+/// Has the guard require `given`, and then the statement's condition all over `ranges`.
+fn probed(scop: &Scop, probe: Probe, given: Cond, ranges: Vec<[Index; 2]>) -> Option<Rewritten> {
+    let statement = &scop.statements[probe.statement];
+    let mut point = probe.fixed.clone();
+    point.resize(statement.depth(), Index::default());
+    for (n, &depth) in probe.scanned.iter().enumerate() {
+        point[depth] = Index::iter(n);
+    }
+    let mut scop = scop.clone();
+    let holds = at_point(&mut scop, statement.when?, &point)?;
+    let claim = "the data is dense, so that few loops are skipped";
+    let checks = [Check::Holds(given), Check::Each(holds, ranges)];
+    scop.assumptions.extend(checks.map(|check| Assumption { claim: claim.into(), check }));
+    Some(Rewritten { scop, witness: Witness::Probed(probe) })
 }
 
 /// A statement's condition at a point, as the guard can compute it.

@@ -9,7 +9,7 @@
 use polynest_model::*;
 use polynest_sets::Solver;
 
-pub fn straighten(scop: &mut Scop, solver: &Solver) -> Option<()> {
+pub fn straighten(scop: &Scop, solver: &Solver) -> Option<Rewritten> {
     let deepest = scop.statements.iter().max_by_key(|statement| statement.depth())?;
     let [.., row, column] = &deepest.target.subscripts[..] else { return None };
     let [row, column] = [row, column].map(|subscript| subscript.part(Var::is_iter));
@@ -42,42 +42,44 @@ pub fn straighten(scop: &mut Scop, solver: &Solver) -> Option<()> {
     let [[a, b], [c, d]] = new.each_ref().map(|index| loops.map(|var| index.coefficient(var)));
     let (determinant, [u, v]) = (a * d - b * c, loops.map(Index::from));
     let old = [(&u * d - &v * b) * determinant, (v * a - u * c) * determinant];
-    let change = |var| Some(old[loops.iter().position(|&own| own == var)?].clone());
-    let is_private = |access: &Access, scop: &Scop| {
-        scop.is_temporary(access.array) && access.subscripts.len() > outer + 1
+    let after_outer = |loops: [Index; 2]| (0..outer).map(Index::iter).chain(loops).collect();
+    // A scalar of the body has one cell for each iteration, however those are numbered.
+    let mut temporaries: Vec<_> = (members.iter().map(|&id| &scop.statements[id].target))
+        .filter(|cell| scop.is_temporary(cell.array) && cell.subscripts.len() > outer + 1)
+        .map(|cell| cell.array)
+        .collect();
+    temporaries.sort_unstable();
+    temporaries.dedup();
+    let (old, new) = (after_outer(old), after_outer(new));
+    let reordering = Reordering { statements: members, old, new, temporaries };
+    Some(Rewritten { scop: reordered(scop, &reordering), witness: Witness::Reordered(reordering) })
+}
+
+fn reordered(scop: &Scop, reordering: &Reordering) -> Scop {
+    let Reordering { statements, old, temporaries, .. } = reordering;
+    let access = |access: &Access| {
+        if temporaries.contains(&access.array) { access.clone() } else { access.at(old) }
     };
-    for id in members {
-        let statement = scop.statements[id].clone();
-        let private: Vec<_> = scop
-            .accesses(id)
-            .into_iter()
-            .filter(|access| is_private(access, scop))
-            .cloned()
-            .collect();
-        // A scalar of the body has one cell for each iteration, however those are numbered.
-        let access = |access: &Access| {
-            if private.contains(access) { access.clone() } else { access.substitute(&change) }
-        };
+    let mut scop = scop.clone();
+    for &id in statements {
         let mut rewrite = |root| {
             scop.exprs.rebuild(root, &mut |_, expr| {
                 let op = match &expr.op {
                     Op::Load(cell) => Op::Load(access(cell)),
-                    Op::Index(index) => Op::Index(index.substitute(&change)),
-                    Op::Test(test) => Op::Test(test.substitute(&change)),
+                    Op::Index(index) => Op::Index(index.at(old)),
+                    Op::Test(test) => Op::Test(test.at(old)),
                     op => op.clone(),
                 };
                 Expr { op, ..expr }
             })
         };
-        scop.statements[id] = Statement {
-            domain: statement.domain.substitute(&change),
-            target: access(&statement.target),
-            value: rewrite(statement.value),
-            when: statement.when.map(rewrite),
-            ..statement
-        };
+        let statement = &mut scop.statements[id];
+        statement.domain = statement.domain.at(old);
+        statement.target = access(&statement.target);
+        statement.value = rewrite(statement.value);
+        statement.when = statement.when.map(rewrite);
     }
-    Some(())
+    scop
 }
 
 /// Whether instances that touch one cell stay in order, if two loops run along `new` instead.

@@ -10,16 +10,18 @@
 use polynest_model::*;
 use polynest_sets::Solver;
 
-pub fn privatize(scop: &mut Scop, solver: &Solver) {
-    for array in 0..scop.arrays.len() {
-        if matches!(scop.arrays[array].base, Base::Pointer(..)) && scop.is_written(array) {
-            privatize_array(scop, array, solver);
-        }
+pub fn privatize(scop: &Scop, array: ArrayId, solver: &Solver) -> Option<Rewritten> {
+    if !matches!(scop.arrays[array].base, Base::Pointer(..)) || !scop.is_written(array) {
+        return None;
     }
-    scop.statements.sort_by(|a, b| a.order.cmp(&b.order));
+    let depth = private_depth(scop, array, solver)?;
+    let footprints = last_footprints(scop, &writers_of(scop, array), depth, solver)?;
+    let witness = Witness::Privatized(Privatization { array, depth });
+    Some(Rewritten { scop: with_copies(scop, array, depth, footprints), witness })
 }
 
-fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<()> {
+/// How many outer loops can have a copy for each iteration, and gain by it.
+fn private_depth(scop: &Scop, array: ArrayId, solver: &Solver) -> Option<usize> {
     let uses = (0..scop.statements.len())
         .flat_map(|id| scop.accesses(id).into_iter().map(move |access| (id, access)));
     let uses: Vec<_> = uses.filter(|(_, access)| access.array == array).collect();
@@ -59,16 +61,14 @@ fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<(
         depth -= 1;
     }
     let is_inner = |var| matches!(var, Var::Iter(d) if d >= depth);
-    if depth == 0 || !uses.iter().any(|(_, access)| access.mentions(&is_inner)) {
-        return None;
-    }
-    if !is_scratch(scop, array, depth, solver) {
-        return None;
-    }
-    let writers = writers_of(scop, array);
-    let footprints = last_footprints(scop, &writers, depth, solver)?;
+    let has_inner_cells = uses.iter().any(|(_, access)| access.mentions(&is_inner));
+    (depth > 0 && has_inner_cells && is_scratch(scop, array, depth, solver)).then_some(depth)
+}
 
-    let (temporary, prefix) = (scop.arrays.len(), prefix[..depth].to_vec());
+/// The model with private copies, and with statements that move the `footprints` back.
+fn with_copies(scop: &Scop, array: ArrayId, depth: usize, footprints: Vec<Cond>) -> Scop {
+    let (temporary, prefix) = (scop.arrays.len(), &writers_of(scop, array)[0].order[..depth]);
+    let mut scop = scop.clone();
     let Array { name, element, strides, .. } = scop.arrays[array].clone();
     scop.arrays.push(Array {
         name: format!("private_{name}"),
@@ -88,11 +88,11 @@ fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<(
         statement.value = scop.exprs.map_loads(statement.value, &private);
         statement.when = statement.when.map(|when| scop.exprs.map_loads(when, &private));
     }
-    let end = scop.statements.iter().flat_map(|statement| &statement.order).max()? + 1;
+    let end = scop.statements.iter().flat_map(|statement| &statement.order).max().unwrap_or(&0) + 1;
     let target = Access::new(array, (depth..depth + strides.len()).map(Index::iter).collect());
     let value = scop.exprs.add(Op::Load(private(&target)), Vec::new(), element);
     for domain in footprints {
-        let order = [&prefix[..], &vec![end; strides.len() + 1]].concat();
+        let order = [prefix, &vec![end; strides.len() + 1]].concat();
         scop.statements.push(Statement {
             domain,
             order,
@@ -102,7 +102,8 @@ fn privatize_array(scop: &mut Scop, array: ArrayId, solver: &Solver) -> Option<(
             line: 0,
         });
     }
-    Some(())
+    scop.statements.sort_by(|a, b| a.order.cmp(&b.order));
+    scop
 }
 
 fn writers_of(scop: &Scop, array: ArrayId) -> Vec<&Statement> {

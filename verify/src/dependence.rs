@@ -88,7 +88,8 @@ impl Dependence {
         Dependence { pairs, sink_iterators, ..*self }
     }
 
-    fn at_sink(&self, index: &Index) -> Index {
+    /// A function of the sink's iterators, as a function on pairs.
+    pub fn at_sink(&self, index: &Index) -> Index {
         index.at(&self.sink_iterators)
     }
 }

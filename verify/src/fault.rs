@@ -1,4 +1,4 @@
-//! Why a plan was refused.
+//! Why a plan or a rewrite was refused.
 
 use polynest_model::StatementId;
 use polynest_sets::Error;
@@ -36,6 +36,16 @@ pub enum Fault {
     Unloaded(String),
     /// A register is loaded from or stored to a cell that the source may leave alone.
     Speculated(String),
+    /// A rewrite differs here in a way that its witness does not explain.
+    Changed(&'static str),
+    /// A read of this private array may need a value from outside its iteration.
+    Carried(String),
+    /// A cell of this private array may not get its final value back.
+    Unrestored(String),
+    /// The guard tests a condition where no instance does.
+    StrayTest,
+    /// A statement loses a condition that the guard has not shown to hold.
+    Untested(StatementId),
 }
 
 /// Two instances that touch one cell, which one of them writes, and that the plan may swap.
@@ -94,6 +104,11 @@ impl fmt::Display for Fault {
             Fault::Speculated(name) => {
                 write!(f, "a register holds a cell of {name} that the source may leave alone")
             }
+            Fault::Changed(what) => write!(f, "{what} has changed"),
+            Fault::Carried(name) => write!(f, "an iteration reads {name} before it writes it"),
+            Fault::Unrestored(name) => write!(f, "{name} would end with other contents"),
+            Fault::StrayTest => f.write_str("the guard would read what the source does not"),
+            Fault::Untested(id) => write!(f, "S{id} loses a condition that may be false"),
         }
     }
 }

@@ -1,4 +1,5 @@
 //! Checks that a [`Plan`] computes what its [`Scop`] does, trusting nothing of how it was made.
+//! [`verify_rewrite`] does the same for a rewrite of the `Scop`, by an argument of its own.
 //!
 //! # Why an accepted plan is right
 //!
@@ -34,11 +35,13 @@ mod dependence;
 mod fault;
 mod order;
 mod place;
+mod rewrite;
 mod shares;
 mod storage;
 mod tile;
 
 pub use fault::{Breach, Conflict, Fault, Instance};
+pub use rewrite::verify_rewrite;
 
 use dependence::Dependence;
 use fault::require;

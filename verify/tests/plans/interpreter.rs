@@ -287,6 +287,6 @@ fn ensure(holds: bool, complaint: &'static str) -> Outcome {
     holds.then_some(()).ok_or(complaint)
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
