@@ -13,6 +13,15 @@ impl<'m> Emitter<'_, 'm> {
         args: &[Value<'m>],
         ty: Scalar,
     ) -> Value<'m> {
+        let lanes = args[0].ty().lanes();
+        if let Some(whole) = self.whole_register(operator, args[0]) {
+            let repeat = |&arg: &Value<'m>| {
+                self.opaque(self.b.shuffle(arg, arg, (0..whole).map(|lane| lane % lanes)))
+            };
+            let wide =
+                self.compute(operator, flags, &args.iter().map(repeat).collect::<Vec<_>>(), ty);
+            return self.b.shuffle(wide, wide, 0..lanes);
+        }
         if flags & REASSOCIATE != 0 {
             return self.b.apply(operator, flags, args, ty);
         }
@@ -32,6 +41,17 @@ impl<'m> Emitter<'_, 'm> {
             Operator::FMul if flags & CONTRACT != 0 => self.opaque(apply(operator, args)),
             _ => apply(operator, args),
         }
+    }
+
+    /// The lanes of the register that holds an operand, if the back end would fill some of them with
+    /// values of its own, which may raise exceptions. On x86 that happens to a pair of `float`.
+    fn whole_register(&self, operator: &Operator, operand: Value<'m>) -> Option<i64> {
+        let is_pair = operand.ty() == self.b.module.vector_type(Scalar::Float, 2);
+        let is_quiet = matches!(
+            operator,
+            Operator::FPExt | Operator::FNeg | Operator::BitCast | Operator::Freeze
+        );
+        (is_pair && self.is_x86() && !is_quiet && !operator.is_call()).then_some(4)
     }
 
     /// The same floating-point value, of which the optimizer knows nothing. It takes no instruction.

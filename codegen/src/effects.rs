@@ -18,13 +18,9 @@ impl<'m> Emitter<'_, 'm> {
         match operator {
             Operator::Library(_, errno) if operator.is_square_root() => {
                 if errno.is_some() {
-                    let zero = self.b.splat(self.b.module.constant(0, ty), args[0].ty().lanes());
-                    let negative =
-                        self.both(active, Some(self.op(Operator::FCmp(4), args[0], zero)));
-                    let minus_one = self.cast(Operator::SIToFP, self.b.int(-1), ty);
-                    self.rarely(negative, |e| _ = e.b.apply(operator, 0, &[minus_one], ty));
+                    self.report_negative(operator, args[0], ty, active);
                 }
-                self.b.apply(&Operator::Intrinsic("sqrt".into()), flags, args, ty)
+                self.compute(&Operator::Intrinsic("sqrt".into()), flags, args, ty)
             }
             Operator::Library(..) => self.call_each(operator, flags, args, ty, active),
             Operator::ComplexProduct(part) => self.complex_product(*part, args, ty, active),
@@ -40,6 +36,29 @@ impl<'m> Emitter<'_, 'm> {
                 self.b.apply(operator, flags, &self.widen(&[args[0], divisor]), ty)
             }
         }
+    }
+
+    /// Lets the library set `errno` if the square root of an active lane fails. It tests bits, since
+    /// a comparison of vectors raises the invalid exception for a NaN, and a square root does not.
+    fn report_negative(
+        &mut self,
+        root: &Operator,
+        number: Value<'m>,
+        ty: Scalar,
+        active: Mask<'m>,
+    ) {
+        let integer = Scalar::Int(ty.bits());
+        let bits = self.cast(Operator::BitCast, number, integer);
+        let is = |e: &Self, predicate, bound: f64| {
+            let bound = e.b.module.constant(ty.bits_of(bound), integer);
+            Some(e.compare(predicate, bits, e.b.splat(bound, bits.ty().lanes())))
+        };
+        self.rarely(self.both(active, is(self, Predicate::Slt, 0.0)), |e| {
+            let negative =
+                e.both(is(e, Predicate::Ugt, -0.0), is(e, Predicate::Ule, f64::NEG_INFINITY));
+            let minus_one = e.b.module.constant(ty.bits_of(-1.0), ty);
+            e.rarely(e.both(active, negative), |e| _ = e.b.apply(root, 0, &[minus_one], ty));
+        });
     }
 
     /// Runs `emit` if any lane is active, which is not expected.

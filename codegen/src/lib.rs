@@ -9,6 +9,7 @@ mod buffers;
 mod control;
 mod effects;
 mod guard;
+mod idle;
 mod index;
 mod masks;
 mod memory;

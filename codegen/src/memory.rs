@@ -125,10 +125,12 @@ impl<'m> Emitter<'_, 'm> {
         self.advance(pointer, &address.bytes)
     }
 
-    /// An idle access goes to a spare stack slot, which needs no branch.
-    fn or_spare(&mut self, pointer: Value<'m>, active: Mask<'m>) -> Value<'m> {
+    /// An idle access goes to a spare stack slot, which needs no branch. Reads have one of their
+    /// own, so that they never find a signalling NaN.
+    fn or_spare(&mut self, pointer: Value<'m>, active: Mask<'m>, is_write: bool) -> Value<'m> {
         let Some(active) = active else { return pointer };
-        let spare = *self.tile.spare.get_or_insert_with(|| self.b.slot(self.b.int(0).ty(), 1, 8));
+        let spare = &mut self.tile.spares[usize::from(is_write)];
+        let spare = *spare.get_or_insert_with(|| self.b.filled_slot(self.b.int(0)));
         self.select(active, pointer, spare)
     }
 
@@ -144,7 +146,7 @@ impl<'m> Emitter<'_, 'm> {
         active: Mask<'m>,
         scope: Option<usize>,
     ) -> Value<'m> {
-        let pointer = self.or_spare(pointer, active);
+        let pointer = self.or_spare(pointer, active, false);
         self.tag(self.load(ty, pointer), scope)
     }
 
@@ -252,7 +254,7 @@ impl<'m> Emitter<'_, 'm> {
         let lanes = self.tile.shape.lanes;
         if !address.uses(Var::Lane) && value.ty().lanes() == 1 {
             let pointer = self.pointer(address, mask);
-            let pointer = self.or_spare(pointer, mask.map(|mask| self.any(mask)));
+            let pointer = self.or_spare(pointer, mask.map(|mask| self.any(mask)), true);
             self.tag(self.b.store(value, pointer), address.scope);
             return;
         }

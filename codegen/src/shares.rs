@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::masks::Spot;
+use polynest_model::comparison::{GREATER, LESS, ORDERED};
 
 /// A stack slot for each vector of each tile that runs the reduction.
 pub(crate) struct Accumulators<'a, 'm> {
@@ -82,8 +83,39 @@ impl<'a, 'm> Emitter<'a, 'm> {
 
     fn fold(&self, fold: &Fold, cell: Value<'m>, value: Value<'m>, ty: Scalar) -> Value<'m> {
         match fold {
-            Fold::Apply(operator) => self.b.apply(operator, 0, &[cell, value], ty),
-            Fold::Prefer(test) => self.select(self.op(test.clone(), value, cell), value, cell),
+            // Shares that nothing went into are NaNs, which the comparison must not see.
+            Fold::Apply(operator) if operator.picks_number() => {
+                let are_numbers = self.op(Operator::FCmp(ORDERED), cell, value);
+                let args = [cell, value]
+                    .map(|side| self.harmless_unless(are_numbers, side, ty, Harmless::AllZeros));
+                let picked = self.compute(operator, 0, &args, ty);
+                self.select(are_numbers, picked, self.number_or(cell, value))
+            }
+            Fold::Apply(operator) => self.compute(operator, 0, &[cell, value], ty),
+            Fold::Prefer(test) => {
+                self.select(self.compute(test, 0, &[value, cell], Scalar::BOOL), value, cell)
+            }
         }
+    }
+
+    /// A step of `minnum` or `maxnum` on a share that starts as a NaN, for which x86's instructions
+    /// raise the invalid exception.
+    pub(crate) fn pick_into_share(
+        &self,
+        operator: &Operator,
+        share: Value<'m>,
+        value: Value<'m>,
+        ty: Scalar,
+    ) -> Value<'m> {
+        if !self.is_x86() {
+            return self.compute(operator, 0, &[share, value], ty);
+        }
+        let order = if *operator == Operator::Intrinsic("minnum".into()) { LESS } else { GREATER };
+        let share = self.opaque(self.number_or(share, value));
+        self.fold(&Fold::Prefer(Operator::FCmp(order)), share, value, ty)
+    }
+
+    fn number_or(&self, value: Value<'m>, other: Value<'m>) -> Value<'m> {
+        self.select(self.op(Operator::FCmp(ORDERED), value, value), value, other)
     }
 }

@@ -2,24 +2,48 @@
 
 use super::*;
 use crate::buffers::Content;
+use crate::idle::{Gate, either};
 use crate::masks::{Spot, clamp_rows};
 use crate::memory::Address;
 use polynest_model::fast_math::{FINITE, NO_INFINITIES};
+use rustc_hash::FxHashSet;
 
 /// One run while it is expanded.
 #[derive(Clone)]
-struct Expansion<'r, 'm> {
-    run: &'r Run,
+pub(crate) struct Expansion<'r, 'm> {
+    pub run: &'r Run,
     /// The part of its mask that differs between rows or lanes.
-    mask: Cond,
+    pub mask: Cond,
     /// Whether each expression differs between rows, and between lanes.
-    varies: FxHashMap<ExprId, (bool, bool)>,
+    pub varies: FxHashMap<ExprId, (bool, bool)>,
     /// What comes from memory.
     sources: FxHashMap<ExprId, Address<'m>>,
-    /// The fast-math flags that each expression loses.
-    untrue: FxHashMap<ExprId, u32>,
+    /// What only some instances need.
+    pub demands: FxHashMap<ExprId, Demand>,
+    /// The gates behind which each expression is a quiet NaN.
+    pub quiet: FxHashMap<ExprId, Vec<Gate>>,
+    /// Kept cells that have lanes which the source does not read here.
+    pub unread: FxHashSet<ExprId>,
+    /// What depends on the cell, if the statement is a reduction, and whether that may be a NaN.
+    partial_results: FxHashSet<ExprId>,
+    meets_nans: bool,
     values: FxHashMap<(ExprId, Spot), Value<'m>>,
     loaded: FxHashMap<Address<'m>, Value<'m>>,
+    pub idle_bits: FxHashMap<(Gate, Spot, Scalar), Value<'m>>,
+}
+
+impl Expansion<'_, '_> {
+    /// The fast-math flags of an operation, less those that idle lanes or an identity would break.
+    fn true_flags(&self, id: ExprId, flags: u32, args: &[ExprId]) -> u32 {
+        let has_idle_lanes = !self.mask.is_true()
+            || args.iter().chain([&id]).any(|id| self.demands.contains_key(id));
+        match self.partial_results.contains(&id) {
+            _ if has_idle_lanes => flags & !FINITE,
+            true if self.meets_nans => flags & !FINITE,
+            true => flags & !NO_INFINITIES,
+            false => flags,
+        }
+    }
 }
 
 impl<'m> Emitter<'_, 'm> {
@@ -34,21 +58,22 @@ impl<'m> Emitter<'_, 'm> {
     fn expand(&mut self, run: &Run) {
         let statement = &self.scop.statements[run.statement];
         let cell = statement.target.at(&run.iterators);
-        let (value, when, target) = match self.tile.filling {
+        let (root, when, target) = match self.tile.filling {
             Some(operand) => {
                 (operand, None, self.packed(run, operand).expect("the operand has a buffer"))
             }
             None => (statement.value, statement.when, self.address(&cell)),
         };
-        let mut expansion = self.analyze(run, [value].into_iter().chain(when));
+        let mut expansion = self.analyze(run, root, when);
         for spot in Spot::all(self.tile.shape) {
             let (value, when) = (
-                self.value(value, spot, &mut expansion),
+                self.value(root, spot, &mut expansion),
                 when.map(|when| self.value(when, spot, &mut expansion)),
             );
             let registers = self.registers(&cell).filter(|_| self.tile.filling.is_none());
             // Lanes that never go back to memory may hold anything.
             let is_covered = registers.is_some_and(|registers| registers.kept.mask == run.mask);
+            let stays_quiet = is_covered && registers.is_some_and(|registers| registers.is_quiet);
             let share = self
                 .share(run.statement, &statement.target, spot)
                 .filter(|_| self.tile.filling.is_none());
@@ -62,7 +87,10 @@ impl<'m> Emitter<'_, 'm> {
                 self.write_at(&target, spot, value, mask);
                 continue;
             };
-            let value = self.b.splat(value, self.tile.shape.lanes);
+            let mut value = self.b.splat(value, self.tile.shape.lanes);
+            if stays_quiet {
+                value = self.quiet_beyond_mask(root, value, spot, &mut expansion);
+            }
             self.b.store(
                 mask.map_or(value, |mask| self.select(mask, value, self.b.load(value.ty(), slot))),
                 slot,
@@ -78,10 +106,11 @@ impl<'m> Emitter<'_, 'm> {
     fn analyze<'r>(
         &mut self,
         run: &'r Run,
-        roots: impl Iterator<Item = ExprId>,
+        root: ExprId,
+        when: Option<ExprId>,
     ) -> Expansion<'r, 'm> {
         let (mut varies, mut sources) = (FxHashMap::default(), FxHashMap::default());
-        for id in self.scop.exprs.reachable(roots) {
+        for id in self.scop.exprs.reachable([root].into_iter().chain(when)) {
             let expr = &self.scop.exprs[id];
             let uses = |lane: Var| {
                 expr.mentions(&|var| var.at(&run.iterators).is_some_and(|value| value.uses(lane)))
@@ -106,29 +135,50 @@ impl<'m> Emitter<'_, 'm> {
                 own = (source.uses(Var::Row), source.uses(Var::Lane));
                 sources.insert(id, source);
             }
-            varies.insert(
-                id,
-                expr.args
-                    .iter()
-                    .map(|arg| varies[arg])
-                    .fold(own, |a, b: (bool, bool)| (a.0 | b.0, a.1 | b.1)),
-            );
+            varies.insert(id, expr.args.iter().map(|arg| varies[arg]).fold(own, either));
         }
-        let lost = if self.scop.meets_nans(run.statement) { FINITE } else { NO_INFINITIES };
-        let untrue = self.scop.partial_results(run.statement).into_iter().map(|id| (id, lost));
-        let (values, loaded) = Default::default();
-        Expansion {
+        let mut expansion = Expansion {
             run,
             mask: run.mask.filter(|member| member.mentions(&Var::is_lane)),
             varies,
             sources,
-            untrue: untrue.collect(),
-            values,
-            loaded,
+            demands: self.scop.exprs.demands(root, when),
+            quiet: Default::default(),
+            unread: Default::default(),
+            partial_results: self.scop.partial_results(run.statement),
+            meets_nans: self.scop.meets_nans(run.statement),
+            values: Default::default(),
+            loaded: Default::default(),
+            idle_bits: Default::default(),
+        };
+        self.note_kept_cells(&mut expansion);
+        expansion
+    }
+
+    /// Notes what the idle lanes of kept cells hold.
+    fn note_kept_cells(&self, expansion: &mut Expansion<'_, 'm>) {
+        let run = expansion.run;
+        for (id, expr) in self.scop.exprs_of(run.statement) {
+            let kept = expr.access().and_then(|access| self.registers(&access.at(&run.iterators)));
+            let Some(registers) = kept.filter(|_| !expansion.sources.contains_key(&id)) else {
+                continue;
+            };
+            let is_covered = registers.kept.mask == run.mask;
+            if is_covered && registers.is_quiet {
+                expansion.quiet.insert(id, Gate::of_mask(&expansion.mask, (true, true)));
+            }
+            if !is_covered || !expr.args.is_empty() {
+                expansion.unread.insert(id);
+            }
         }
     }
 
-    fn value(&mut self, id: ExprId, spot: Spot, expansion: &mut Expansion<'_, 'm>) -> Value<'m> {
+    pub(crate) fn value(
+        &mut self,
+        id: ExprId,
+        spot: Spot,
+        expansion: &mut Expansion<'_, 'm>,
+    ) -> Value<'m> {
         let spot = spot.narrow(expansion.varies[&id]);
         if let Some(&value) = self.invariants.get(&id).or(expansion.values.get(&(id, spot))) {
             return value;
@@ -138,7 +188,7 @@ impl<'m> Emitter<'_, 'm> {
         if !is_packed && self.scop.exprs.is_repair(id) {
             return self.repaired(id, spot, expansion);
         }
-        let args: Vec<_> = args
+        let mut args: Vec<_> = args
             .iter()
             .filter(|_| !is_packed)
             .map(|&arg| self.value(arg, spot, expansion))
@@ -191,13 +241,27 @@ impl<'m> Emitter<'_, 'm> {
                 self.gather(*ty, args[0], mask, None)
             }
             (_, Op::Apply(operator, flags)) if operator.has_effects() => {
-                let (when, args) = args.split_last().expect("it says where it runs");
-                let active = mask(self, Some(when));
-                self.with_effects(operator, *flags, args, *ty, active)
+                let when = args.pop().expect("it says where it runs");
+                let active = mask(self, Some(&when));
+                self.silence(id, spot, &mut args, expansion);
+                let flags = expansion.true_flags(id, *flags, &[]);
+                self.with_effects(operator, flags, &args, *ty, active)
             }
             (_, Op::Apply(operator, flags)) => {
-                let flags = flags & !expansion.untrue.get(&id).unwrap_or(&0);
-                self.compute(operator, flags, &self.widen(&args), *ty)
+                self.silence(id, spot, &mut args, expansion);
+                let (operands, args) = (&self.scop.exprs[id].args, self.widen(&args));
+                let flags = expansion.true_flags(id, *flags, operands);
+                let target = &self.scop.statements[run.statement].target;
+                match operands.iter().position(|arg| expansion.partial_results.contains(arg)) {
+                    Some(share)
+                        if operator.picks_number()
+                            && expansion.meets_nans
+                            && self.share(run.statement, target, spot).is_some() =>
+                    {
+                        self.pick_into_share(operator, args[share], args[1 - share], *ty)
+                    }
+                    _ => self.compute(operator, flags, &args, *ty),
+                }
             }
             _ => unreachable!("invariants are prepared"),
         };
@@ -209,6 +273,8 @@ impl<'m> Emitter<'_, 'm> {
     fn repaired(&mut self, id: ExprId, spot: Spot, expansion: &mut Expansion<'_, 'm>) -> Value<'m> {
         let args = &self.scop.exprs[id].args;
         let [test, usual] = [args[0], args[2]].map(|arg| self.value(arg, spot, expansion));
+        // The NaNs of idle lanes need no repair.
+        let test = self.where_active(id, spot, test, expansion);
         let test = self.cast(Operator::Freeze, test, Scalar::BOOL);
         let usual =
             self.b.splat(usual, if expansion.varies[&id].1 { self.tile.shape.lanes } else { 1 });

@@ -83,6 +83,10 @@ impl<'m> Emitter<'_, 'm> {
         };
     }
 
+    pub(crate) fn is_x86(&self) -> bool {
+        matches!(self.architecture(), Architecture::X86)
+    }
+
     fn architecture(&self) -> Architecture {
         match self.b.module.triple() {
             triple if triple.starts_with("x86_64") => Architecture::X86,

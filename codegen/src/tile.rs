@@ -11,7 +11,8 @@ pub(crate) struct TileState<'a, 'm> {
     registers: Vec<Registers<'a, 'm>>,
     /// The operand that runs are packing, in place of running their statement.
     pub filling: Option<ExprId>,
-    pub spare: Option<Value<'m>>,
+    /// Where idle reads go, and idle writes.
+    pub spares: [Option<Value<'m>>; 2],
     pub window: Option<crate::window::Window<'m>>,
     /// Vectors that the loop around the tile has at hand.
     pub neighbours: FxHashMap<Address<'m>, Value<'m>>,
@@ -22,6 +23,8 @@ pub(crate) struct TileState<'a, 'm> {
 pub(crate) struct Registers<'a, 'm> {
     pub kept: &'a Kept,
     pub slots: FxHashMap<Spot, Value<'m>>,
+    /// Whether the lanes beyond its mask hold quiet NaNs at all times.
+    pub is_quiet: bool,
 }
 
 impl Default for TileState<'_, '_> {
@@ -31,7 +34,7 @@ impl Default for TileState<'_, '_> {
             occupied: None,
             registers: Vec::new(),
             filling: None,
-            spare: None,
+            spares: [None; 2],
             window: None,
             neighbours: FxHashMap::default(),
             accumulators: Vec::new(),
@@ -70,17 +73,21 @@ impl<'a, 'm> Emitter<'a, 'm> {
         let shape = self.tile.shape;
         for kept in cells {
             let (address, mut slots) = (self.kept_address(kept), FxHashMap::default());
+            let is_quiet = self.is_in_arithmetic(&kept.cell, body);
             for spot in Spot::all(shape) {
                 let mask = self.exact_mask(&kept.mask, spot);
                 let value = self.read_at(&address, spot, mask);
+                let value = mask.filter(|_| is_quiet).map_or(value, |mask| {
+                    self.harmless_unless(mask, value, address.ty, Harmless::AnyNan)
+                });
                 let value = self.b.splat(value, shape.lanes);
                 slots.insert(spot, self.b.slot(value.ty(), 1, 1));
                 self.b.store(value, slots[&spot]);
             }
-            self.tile.registers.push(Registers { kept, slots });
+            self.tile.registers.push(Registers { kept, slots, is_quiet });
         }
         self.node(body);
-        for Registers { kept, slots } in
+        for Registers { kept, slots, .. } in
             self.tile.registers.split_off(self.tile.registers.len() - cells.len())
         {
             let address = self.kept_address(kept);
@@ -96,6 +103,18 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 self.write_at(&address, spot, value, mask);
             }
         }
+    }
+
+    /// Whether a cell is an operand of an operation that a quiet NaN in it would silence.
+    fn is_in_arithmetic(&self, cell: &Access, body: &Node) -> bool {
+        let exprs = &self.scop.exprs;
+        body.runs().iter().any(|run| {
+            let is_cell =
+                |&arg: &ExprId| exprs[arg].access().is_some_and(|a| a.at(&run.iterators) == *cell);
+            self.scop.exprs_of(run.statement).any(|(id, expr)| {
+                exprs.harmless(id) == Some(Harmless::AnyNan) && expr.args.iter().any(is_cell)
+            })
+        })
     }
 
     /// An idle row points at an active one: a masked access to an untouched page takes hundreds of cycles.

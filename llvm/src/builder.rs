@@ -277,6 +277,16 @@ impl<'m> Builder<'m> {
         }
     }
 
+    /// A stack slot that holds a constant from the start of the function.
+    pub fn filled_slot(&self, constant: Value<'m>) -> Value<'m> {
+        let (slot, entry) = (self.slot(constant.ty(), 1, 8), self.block().function().entry());
+        let builder = Builder::at_end(entry);
+        // SAFETY: see the module comment; with null for an instruction, the builder stays at the end.
+        unsafe { LLVMPositionBuilder(builder.raw, entry.0, LLVMGetNextInstruction(slot.0)) };
+        builder.store(constant, slot);
+        slot
+    }
+
     pub fn phi(&self, ty: Type<'m>, incoming: &[(Block<'m>, Value<'m>)]) -> Value<'m> {
         // SAFETY: see the module comment.
         let phi = Value::new(unsafe { LLVMBuildPhi(self.raw, ty.0, UNNAMED) });

@@ -142,6 +142,11 @@ impl Scalar {
         self.bits().div_ceil(8).next_power_of_two().into()
     }
 
+    /// The bits of a number in this floating-point type.
+    pub fn bits_of(self, number: f64) -> u64 {
+        if self == Scalar::Float { (number as f32).to_bits().into() } else { number.to_bits() }
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Scalar::Float | Scalar::Double)
     }

@@ -1,6 +1,8 @@
 //! Loop nests ([`Scop`]) and the ways to run them ([`Plan`]). Knows neither LLVM nor isl.
 
+pub mod comparison;
 mod cond;
+mod demand;
 mod expr;
 pub mod fast_math;
 mod index;
@@ -14,6 +16,7 @@ mod target;
 pub mod text;
 
 pub use cond::Cond;
+pub use demand::{Demand, Harmless};
 pub use expr::{Errno, Expr, ExprId, Exprs, Op, Operator, Predicate, Scalar};
 pub use index::{Atom, Index, Monomial, Var, gcd};
 pub use plan::{

@@ -1,12 +1,9 @@
 //! Updates of one cell whose order does not matter.
 
+use crate::comparison::{GREATER, LESS};
 use crate::fast_math::*;
 use crate::*;
 use rustc_hash::FxHashSet;
-
-/// LLVM's codes of the ordered comparisons.
-const GREATER: u8 = 2;
-const LESS: u8 = 4;
 
 /// How an update folds a value into its cell. Each is associative and commutative.
 #[derive(Clone, PartialEq, Debug)]
@@ -21,10 +18,7 @@ impl Fold {
     /// The bits of the value that changes no cell. Only a NaN leaves a NaN as it is in `minnum` and
     /// `maxnum`, so there it depends on whether the reduction may meet one.
     pub fn identity(&self, ty: Scalar, meets_nans: bool) -> u64 {
-        let float = |value: f64| match ty {
-            Scalar::Float => (value as f32).to_bits().into(),
-            _ => value.to_bits(),
-        };
+        let float = |value: f64| ty.bits_of(value);
         let (ones, sign) = (u64::MAX >> (64 - ty.bits()), 1 << (ty.bits() - 1));
         match self {
             Fold::Prefer(Operator::FCmp(GREATER)) => float(f64::NEG_INFINITY),

@@ -69,13 +69,19 @@ impl Planner<'_> {
         let is_streamed = |id: ExprId| {
             exprs.mentions(id, &|var| var != along && var.is_iter() && self.reduces(main, var))
         };
+        // A buffer is filled whatever the conditions around its operand, so that must not trap.
+        let Statement { value, when, .. } = self.scop.statements[main.statement];
+        let demands = exprs.demands(value, when);
+        let may_trap = |id: &ExprId| demands.contains_key(id) && exprs.harmless(*id).is_some();
         let (mut pending, mut found): (Vec<_>, Vec<_>) =
             (self.scop.statements[main.statement].roots().collect(), Vec::new());
         while let Some(id) = pending.pop() {
             let Expr { op, args, ty } = &exprs[id];
             let is_free = matches!(op, Op::Apply(Operator::FNeg, _))
                 || matches!(*ty, Scalar::BOOL | Scalar::Pointer);
-            if by_across[&id] || is_free || !exprs.reachable([id]).iter().all(is_plain) {
+            let parts = exprs.reachable([id]);
+            let is_speculated = demands.contains_key(&id) && parts.iter().any(may_trap);
+            if by_across[&id] || is_free || is_speculated || !parts.iter().all(is_plain) {
                 pending.extend(
                     args.iter()
                         .filter(|arg| by_along[arg] && !pending.contains(arg))

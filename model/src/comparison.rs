@@ -1,0 +1,6 @@
+//! LLVM's codes of floating-point comparisons, as [`crate::Operator::FCmp`] holds them.
+
+pub const GREATER: u8 = 2;
+pub const LESS: u8 = 4;
+/// Neither side is a NaN.
+pub const ORDERED: u8 = 7;
