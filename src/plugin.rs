@@ -87,6 +87,10 @@ impl Plugin {
                 escape(&self.options)
             ));
         }
+        if self.known_options().compare {
+            // Its report names source lines. The user's own `-g` comes later, and wins.
+            lines.push("-gline-tables-only".to_owned());
+        }
         if link.lld {
             lines
                 .push(format!("-fuse-ld=lld $-Xlinker $--load-pass-plugin={}", escape(&self.path)));
@@ -107,6 +111,9 @@ impl Plugin {
         // this metadata.
         let mut flags =
             vec![format!("-Zllvm-plugins={}", self.path), format!("-Cmetadata={}", self.digest())];
+        if self.known_options().compare {
+            flags.push("-Cdebuginfo=line-tables-only".to_owned());
+        }
         if link.openmp && self.is_parallel() {
             // rustc links through gcc, whose runtime this is.
             flags.push("-Clink-arg=-lgomp".to_owned());

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod buffers;
+mod compare;
 mod control;
 mod effects;
 mod guard;
@@ -29,6 +30,7 @@ mod trace;
 mod transpose;
 mod window;
 
+pub use compare::{Comparison, Scan, Writes};
 pub use site::{Site, connect};
 pub use stopwatch::time;
 
@@ -49,6 +51,8 @@ pub struct Job<'a, 'm> {
     pub location: Option<Location<'m>>,
     /// The name under which to report at exit how often each branch ran.
     pub trace: Option<&'a str>,
+    /// Set if each run is to take both branches and compare them.
+    pub compare: Option<&'a Comparison>,
     /// Whether threads take iterations one by one, or in equal shares.
     pub dynamic: bool,
 }
@@ -58,6 +62,7 @@ pub struct Generated<'m> {
     /// The first runs the nest and returns true, or returns false and changes nothing.
     pub functions: Vec<Function<'m>>,
     counters: Option<Value<'m>>,
+    hooks: Option<compare::Hooks<'m>>,
     /// Whether they touch anything but the nest's arrays.
     has_effects: bool,
     uses_scratch: bool,
@@ -81,6 +86,8 @@ struct Emitter<'a, 'm> {
     buffers: buffers::State<'a, 'm>,
     scratch: scratch::State<'m>,
     tile: tile::TileState<'a, 'm>,
+    /// Where a rehearsal for option `compare` saves cells.
+    journal: Option<compare::Journal<'m>>,
     /// Alias scopes: one for each array, then one for all other memory.
     scopes: Vec<[Value<'m>; 2]>,
     functions: Vec<Function<'m>>,
@@ -88,12 +95,31 @@ struct Emitter<'a, 'm> {
 
 /// Emits the guard and the plan as new functions. The host function stays as it is.
 pub fn generate<'m>(job: Job<'_, 'm>, inputs: &[Value<'m>]) -> Generated<'m> {
+    let counters =
+        job.trace.map(|_| job.host.module().add_counters(trace::claims(job.scop).len() + 1));
+    let mut generated = behind_guard(job, "polynest", inputs, counters, |emitter| {
+        emitter.count(trace::FAST);
+        emitter.node(&job.plan.root);
+    });
+    if let Some(comparison) = job.compare {
+        compare::add_hooks(job, comparison, inputs, &mut generated);
+    }
+    generated
+}
+
+/// Emits a function that runs `body` if the guard passes, with the plan's scratch memory at hand.
+fn behind_guard<'a, 'm>(
+    job: Job<'a, 'm>,
+    suffix: &str,
+    inputs: &[Value<'m>],
+    counters: Option<Value<'m>>,
+    body: impl FnOnce(&mut Emitter<'a, 'm>),
+) -> Generated<'m> {
     let module = job.host.module();
     let mut types: Vec<_> = inputs.iter().map(|input| input.ty()).collect();
     types.push(module.scalar_type(Scalar::Pointer));
-    let function = job.helper("polynest", &types, Some(Scalar::BOOL));
+    let function = job.helper(suffix, &types, Some(Scalar::BOOL));
     let arguments = (0..inputs.len()).map(|n| function.argument(n)).collect();
-    let counters = job.trace.map(|_| module.add_counters(trace::claims(job.scop).len() + 1));
     let refuse = function.append_block();
     let mut emitter = Emitter::new(job, function.entry(), arguments);
     emitter.results = Some(function.argument(inputs.len()));
@@ -104,8 +130,7 @@ pub fn generate<'m>(job: Job<'_, 'm>, inputs: &[Value<'m>]) -> Generated<'m> {
     emitter.check_assumptions(job.scop.assumptions.len());
     emitter.prepare_invariants();
     emitter.allocate();
-    emitter.count(trace::FAST);
-    emitter.node(&job.plan.root);
+    body(&mut emitter);
     for (block, done) in [(emitter.b.block(), true), (refuse, false)] {
         emitter.b.move_to(block);
         emitter.release_scratch();
@@ -118,7 +143,7 @@ pub fn generate<'m>(job: Job<'_, 'm>, inputs: &[Value<'m>]) -> Generated<'m> {
         || emitter.guard.allocates
         || !emitter.functions.is_empty();
     let functions = [vec![function], emitter.functions].concat();
-    Generated { functions, counters, has_effects, uses_scratch }
+    Generated { functions, counters, hooks: None, has_effects, uses_scratch }
 }
 
 impl<'m> Generated<'m> {
@@ -174,6 +199,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             buffers: buffers::State::default(),
             scratch: scratch::State::default(),
             tile: tile::TileState::default(),
+            journal: None,
             scopes: Vec::new(),
             functions: Vec::new(),
         };

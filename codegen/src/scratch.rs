@@ -114,7 +114,7 @@ impl<'m> Emitter<'_, 'm> {
         });
     }
 
-    fn null(&self) -> Value<'m> {
+    pub(crate) fn null(&self) -> Value<'m> {
         self.b.module.constant(0, Scalar::Pointer)
     }
 }

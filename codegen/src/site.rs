@@ -8,6 +8,8 @@ pub struct Site<'m> {
     pub header: Block<'m>,
     pub entries: Vec<Block<'m>>,
     pub exit: Block<'m>,
+    /// Each block that the nest can leave to, the exit among them, and from which blocks.
+    pub ways_out: Vec<(Block<'m>, Vec<Block<'m>>)>,
     /// The branches that close its loops.
     pub latches: Vec<Value<'m>>,
     pub inputs: Vec<Value<'m>>,
@@ -22,39 +24,17 @@ pub struct Site<'m> {
 /// Returns the block where the two branches part, and the last block of the fast one.
 pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) -> [Block<'m>; 2] {
     let start = site.header.intercept(&site.entries);
-    let (original, fast) = (job.host.append_block(), job.host.append_block());
+    let original = job.host.append_block();
     site.header.rename_predecessor(start, original);
 
     // Small problems leave here, without the cost of a call.
     let mut e = Emitter::new(job, start, site.inputs.clone());
     e.guard = guard::State::new(original, generated.counters);
     job.plan.worthwhile.conjuncts().iter().for_each(|member| e.check(member, trace::WORK));
-    let results = match site.results.len() {
-        0 => e.b.module.constant(0, Scalar::Pointer),
-        count => e.b.slot(e.b.int(0).ty(), count as i64, 8),
+    let last = match &generated.hooks {
+        Some(hooks) => hooks.connect(e, original, &site),
+        None => branch(e, generated.functions[0], original, &site),
     };
-    let done = e.b.call(generated.functions[0], &[&site.inputs[..], &[results]].concat());
-    e.b.branch(done, fast, original);
-    e.b.move_to(original);
-    e.b.jump(site.header);
-
-    e.b.move_to(fast);
-    let values: Vec<_> = (0..)
-        .zip(&site.results)
-        .map(|(n, result)| e.b.load(result.ty(), e.offset(results, 8 * n)))
-        .collect();
-    e.b.jump(site.exit);
-    let pairs = || site.results.iter().copied().zip(values.iter().copied());
-    for (phi, value) in pairs().filter(|(result, _)| result.block() == Some(site.exit)) {
-        phi.add_incoming(fast, value);
-    }
-    for (user, operand, old) in site.later_uses {
-        let (_, new) = pairs().find(|pair| pair.0 == old).expect("each later use has a result");
-        user.rewrite_use(
-            operand as u32,
-            &[(old.block().expect("it is an instruction"), old), (fast, new)],
-        );
-    }
 
     site.latches.iter().for_each(|latch| latch.add_loop_properties(&[(HANDLED, false)]));
     // The fast branch uses these slots too, so they now live as long as the function.
@@ -71,7 +51,44 @@ pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) 
     if let (Some(name), Some(counters)) = (job.trace, generated.counters) {
         trace::report_at_exit(job, name, counters);
     }
-    [start, fast]
+    [start, last]
+}
+
+/// Calls the fast branch, and goes on at the exit or else at `original`. Returns its last block.
+fn branch<'m>(
+    e: Emitter<'_, 'm>,
+    function: Function<'m>,
+    original: Block<'m>,
+    site: &Site<'m>,
+) -> Block<'m> {
+    let fast = e.b.new_block();
+    let results = match site.results.len() {
+        0 => e.b.module.constant(0, Scalar::Pointer),
+        count => e.b.slot(e.b.int(0).ty(), count as i64, 8),
+    };
+    let done = e.b.call(function, &[&site.inputs[..], &[results]].concat());
+    e.b.branch(done, fast, original);
+    e.b.move_to(original);
+    e.b.jump(site.header);
+
+    e.b.move_to(fast);
+    let values: Vec<_> = (0..)
+        .zip(&site.results)
+        .map(|(n, result)| e.b.load(result.ty(), e.offset(results, 8 * n)))
+        .collect();
+    e.b.jump(site.exit);
+    let pairs = || site.results.iter().copied().zip(values.iter().copied());
+    for (phi, value) in pairs().filter(|(result, _)| result.block() == Some(site.exit)) {
+        phi.add_incoming(fast, value);
+    }
+    for &(user, operand, old) in &site.later_uses {
+        let (_, new) = pairs().find(|pair| pair.0 == old).expect("each later use has a result");
+        user.rewrite_use(
+            operand as u32,
+            &[(old.block().expect("it is an instruction"), old), (fast, new)],
+        );
+    }
+    fast
 }
 
 /// Drops the promises that a function no longer keeps, and with them those of its callers.

@@ -70,6 +70,7 @@ impl<'m> Emitter<'_, 'm> {
                 self.value(root, spot, &mut expansion),
                 when.map(|when| self.value(when, spot, &mut expansion)),
             );
+            self.save_lanes(run, spot, when);
             let registers = self.registers(&cell).filter(|_| self.tile.filling.is_none());
             // Lanes that never go back to memory may hold anything.
             let is_covered = registers.is_some_and(|registers| registers.kept.mask == run.mask);

@@ -33,7 +33,7 @@ pub fn time<'m>(
     report.run_at_exit();
 }
 
-fn now<'m>(b: &Builder<'m>) -> Value<'m> {
+pub(crate) fn now<'m>(b: &Builder<'m>) -> Value<'m> {
     const CLOCK_MONOTONIC: u64 = 1;
     let (word, int) = (b.int(0).ty(), Scalar::Int(32));
     let time = b.slot(word, 2, 8);

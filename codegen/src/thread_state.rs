@@ -8,12 +8,12 @@ use super::*;
 const INT: Scalar = Scalar::Int(32);
 
 impl<'m> Emitter<'_, 'm> {
-    fn errno(&self) -> Value<'m> {
+    pub(crate) fn errno(&self) -> Value<'m> {
         let function = self.b.module.errno_function().expect("other targets are declined");
         self.b.call_named(function, &[], Some(Scalar::Pointer))
     }
 
-    fn sets_errno(&self) -> bool {
+    pub(crate) fn sets_errno(&self) -> bool {
         let (exprs, roots) =
             (&self.scop.exprs, self.scop.statements.iter().flat_map(Statement::roots));
         let sets =

@@ -22,9 +22,8 @@ impl<'m> Value<'m> {
 
 impl<'m> Block<'m> {
     /// Sends the edges from `predecessors` to a new block, which has no terminator yet but counts
-    /// as a predecessor in this block's phis.
+    /// as a predecessor in this block's phis. A landing pad is split, and the new block is one.
     pub fn intercept(self, predecessors: &[Block<'m>]) -> Block<'m> {
-        assert!(!self.is_landing_pad());
         // SAFETY: the blocks are alive, and a handle is its raw pointer.
         let block = unsafe {
             polynest_split_predecessors(self.0, predecessors.as_ptr().cast(), predecessors.len())

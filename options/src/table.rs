@@ -68,6 +68,8 @@ options! {
         "Make the program print at exit how often each optimized nest ran, and why not";
     "time" time: bool = false,
         "Make the program print at exit how long each nest with a model took";
+    "compare" compare: bool = false,
+        "Run each optimized nest both ways, and make the program print at exit what differed";
     "export" export: String = String::new(),
         "Write each nest, with its model and plan, to a JSON file in this folder";
     "export-jscop" export_jscop: String = String::new(),

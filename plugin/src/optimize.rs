@@ -178,8 +178,12 @@ impl<'m> Optimizer<'_, 'm> {
 
     /// How `trace` and the printer name a nest.
     fn name(&self, nest: &Nest<'m>) -> String {
+        self.source_line(nest) + &self.function.name()
+    }
+
+    /// What comes before a nest's name in a report, if the module has lines.
+    fn source_line(&self, nest: &Nest<'m>) -> String {
         let location = self.location(nest).map(user_location);
         location.map_or(String::new(), |at| format!("{}:{} in ", at.file(), at.line()))
-            + &self.function.name()
     }
 }

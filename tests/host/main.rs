@@ -5,6 +5,7 @@ mod builds;
 mod canonicalize;
 #[path = "../common/mod.rs"]
 mod common;
+mod compare;
 mod footprint;
 mod generated;
 mod ir;

@@ -1,7 +1,9 @@
 //! The only steps that change IR: adding a nest's fast branch, and its stopwatch.
 
+mod writes;
+
 use super::*;
-use polynest_codegen::{Generated, Job, Site};
+use polynest_codegen::{Comparison, Generated, Job, Site};
 
 /// What the host lacks after its vectorizer starts, run on generated code only.
 const CLEAN_UP: &str =
@@ -18,6 +20,8 @@ impl<'m> Optimizer<'_, 'm> {
     ) -> Result<[Block<'m>; 2], Miss<'m>> {
         let name = self.name(nest);
         let any_location = || nest.blocks.iter().find_map(|block| block.terminator().location());
+        let comparison = self.options.compare.then(|| guarded(|| self.comparison(nest, lifted)));
+        let comparison = comparison.transpose()?;
         let job = Job {
             scop: &lifted.scop,
             plan,
@@ -25,6 +29,7 @@ impl<'m> Optimizer<'_, 'm> {
             host: self.function,
             location: self.location(nest).or_else(any_location),
             trace: self.options.trace.then_some(&name),
+            compare: comparison.as_ref(),
             dynamic: options.schedule == polynest_options::Schedule::Dynamic,
         };
         let generated = self.generate(job, lifted)?;
@@ -33,6 +38,17 @@ impl<'m> Optimizer<'_, 'm> {
             self.source.analyses.run_passes(function, CLEAN_UP).expect("the pipeline parses");
         }
         Ok(blocks)
+    }
+
+    fn comparison(&self, nest: &Nest<'m>, lifted: &Lifted<'m>) -> Result<Comparison, Miss<'m>> {
+        let refuse = || Miss::new(Sort::NoPlan, "option compare cannot save what it writes".into());
+        let writes = writes::of(&lifted.scop, &Solver::new(self.options.max_operations));
+        let results = lifted.results.iter().map(|result| result.ty().scalar());
+        Ok(Comparison {
+            name: self.source_line(nest) + &self.stable_name(nest),
+            writes: writes.ok_or_else(refuse)?,
+            results: results.collect::<Option<_>>().ok_or_else(refuse)?,
+        })
     }
 
     /// Makes valid functions, or leaves none behind.
@@ -56,6 +72,7 @@ impl<'m> Optimizer<'_, 'm> {
             header: nest.header(),
             entries: nest.entries(),
             exit: nest.exit,
+            ways_out: ways_out(nest),
             latches: latches.map(|latch| latch.terminator()).collect(),
             inputs: lifted.inputs.clone(),
             results: lifted.results.clone(),
@@ -79,6 +96,18 @@ impl<'m> Optimizer<'_, 'm> {
         }
         self.options.time
     }
+}
+
+/// Each block that the nest can leave to, with the blocks that it does so from.
+fn ways_out<'m>(nest: &Nest<'m>) -> Vec<(Block<'m>, Vec<Block<'m>>)> {
+    let mut ways: Vec<(Block, Vec<Block>)> = Vec::new();
+    for target in nest.blocks.iter().flat_map(|block| block.successors()) {
+        if !nest.contains(target) && ways.iter().all(|way| way.0 != target) {
+            let leaves = |block: &Block<'m>| block.successors().contains(&target);
+            ways.push((target, nest.blocks.iter().copied().filter(leaves).collect()));
+        }
+    }
+    ways
 }
 
 fn check<'m>(functions: &[Function<'m>]) -> Result<(), Miss<'m>> {
