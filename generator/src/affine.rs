@@ -35,6 +35,15 @@ impl Affine {
         self.terms().any(|(variable, _)| matches!(variable, Variable::Counter(_)))
     }
 
+    /// Whether no values of its variables, which are never negative, make it negative.
+    pub fn is_never_negative(&self) -> bool {
+        self.split().1 == Affine::default()
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.terms.is_empty()
+    }
+
     pub fn substitute(&self, variable: Variable, value: &Affine) -> Affine {
         self + (value - variable) * self.coefficient(variable)
     }

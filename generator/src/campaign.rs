@@ -1,9 +1,11 @@
 //! Compares a range of seeds on several threads, and saves what fails.
 
-use crate::compare::{Case, Comparer, Fault, Outcome, RUNTIME, Subject};
+use crate::compare::{Case, Comparer, Fault, Outcome, RUNTIME};
 use crate::configuration::Configuration;
+use crate::dialect::PROGRAMS_PER_FILE;
 use crate::report::{Failure, Report};
 use crate::shrink::shrink;
+use crate::toolchain::Subject;
 use crate::{generate, source};
 use anyhow::{Context, Result, bail};
 use std::fs;
@@ -15,9 +17,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
-/// Starting the compiler and the linker costs as much as several kernels do.
-const PROGRAMS_PER_FILE: usize = 8;
-
 #[derive(Clone, Debug)]
 pub struct Campaign {
     pub subject: Subject,
@@ -27,7 +26,7 @@ pub struct Campaign {
     pub failures: PathBuf,
     pub clang: PathBuf,
     pub jobs: NonZeroUsize,
-    /// For each compilation and each run.
+    /// The processor time in which the tested build of one program must end.
     pub timeout: Duration,
     /// How many failures to shrink. Later ones are saved as they are.
     pub shrink: usize,
@@ -37,7 +36,7 @@ pub struct Campaign {
 
 impl Campaign {
     pub const DEFAULT_CLANG: &str = "clang-22";
-    pub const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
+    pub const DEFAULT_TIMEOUT_SECONDS: u64 = 5;
     pub const DEFAULT_SHRINK: usize = 3;
 
     pub fn new(subject: Subject, seeds: Range<u64>, failures: PathBuf) -> Campaign {
@@ -97,10 +96,12 @@ impl Run<'_> {
     }
 
     fn work(&self) -> Result<()> {
-        let take = |count: usize| -> Vec<u64> {
-            self.seeds.lock().expect("no worker panicked").by_ref().take(count).collect()
+        let rest_of_file = || -> Vec<u64> {
+            let mut seeds = self.seeds.lock().expect("no worker panicked");
+            let count = PROGRAMS_PER_FILE - seeds.start % PROGRAMS_PER_FILE;
+            seeds.by_ref().take(count as usize).collect()
         };
-        while let seeds @ [first, ..] = take(PROGRAMS_PER_FILE).as_slice() {
+        while let seeds @ [first, ..] = rest_of_file().as_slice() {
             let mut configuration = Configuration::random(*first);
             configuration.threads = configuration.threads.filter(|_| self.campaign.parallel);
             let case =
@@ -114,21 +115,25 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn check(&self, case: Case) -> Result<()> {
+    fn check(&self, mut case: Case) -> Result<()> {
         let outcome = self.comparer.compare(&case)?;
-        let mut results = Vec::new();
-        if outcome.fault.is_some() && case.programs.len() > 1 {
-            for program in &case.programs {
-                let single = Case {
-                    programs: vec![program.clone()],
-                    configuration: case.configuration.clone(),
-                };
-                results.push((self.comparer.compare(&single)?, single));
-            }
+        if outcome.fault.is_none() {
+            return self.record(case, outcome);
         }
-        // A fault that no program shows alone belongs to the whole file.
+        case.configuration.hasty = false;
+        let mut results = Vec::new();
+        for program in &case.programs {
+            let single =
+                Case { programs: vec![program.clone()], configuration: case.configuration.clone() };
+            results.push((self.comparer.compare(&single)?, single));
+        }
+        // A fault that no program shows alone belongs to the whole file, unless it is only the sum of
+        // their compile times.
         if results.iter().all(|(outcome, _)| outcome.fault.is_none()) {
-            results = vec![(outcome, case)];
+            let outcome = self.comparer.compare(&case)?;
+            if !matches!(outcome.fault, Some((Fault::CompilerHang, _))) {
+                results = vec![(outcome, case)];
+            }
         }
         results.into_iter().try_for_each(|(outcome, case)| self.record(case, outcome))
     }
@@ -144,7 +149,7 @@ impl Run<'_> {
     }
 
     fn save(&self, case: Case, fault: Fault, mut detail: String) -> Result<Failure> {
-        let seed = case.programs[0].seed;
+        let (seed, features) = (case.programs[0].seed, case.programs[0].features.clone());
         let attempts = match fault {
             _ if self.failures.fetch_add(1, Ordering::Relaxed) >= self.campaign.shrink => 0,
             // Each attempt that still fails takes the whole timeout.
@@ -157,9 +162,10 @@ impl Run<'_> {
         });
 
         let directory = self.campaign.failures.join(format!("seed-{seed}"));
-        let (kernel, script) = (source(&case.programs), self.comparer.script(&case.configuration));
+        let (kernel, script) =
+            (source(&case.programs), self.comparer.toolchain.script(&case.configuration));
         let files = [
-            ("kernel.c", kernel.as_str()),
+            (case.configuration.language.file(), kernel.as_str()),
             ("runtime.c", RUNTIME),
             ("reproduce.sh", &script),
             ("fault.txt", &detail),
@@ -169,6 +175,6 @@ impl Run<'_> {
                 files.iter().try_for_each(|(name, text)| fs::write(directory.join(name), text))
             })
             .with_context(|| format!("cannot save a failure in {}", directory.display()))?;
-        Ok(Failure { seed, fault, detail, directory })
+        Ok(Failure { seed, features, fault, detail, directory })
     }
 }

@@ -3,27 +3,23 @@
 use crate::configuration::Configuration;
 use crate::emit;
 use crate::program::Program;
-use crate::step::Step;
-use anyhow::{Context, Result, bail, ensure};
+use crate::step::Finished;
+use crate::toolchain::{Build, Subject, Toolchain};
+use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tempfile::TempDir;
 
 pub const RUNTIME: &str = include_str!("runtime.c");
 
-/// What sets the tested build apart from the reference.
-#[derive(Clone, Debug)]
-pub enum Subject {
-    Plugin(PathBuf),
-    /// More flags for clang, such as sanitizers to test the generator itself.
-    Flags(Vec<String>),
-}
+/// Only the tested compilation is held to the limit itself. The other steps get this multiple of it.
+const ALLOWANCE: u32 = 6;
 
-/// The programs of one C file, and how to build it.
+/// The programs of one file, and how to build it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
     pub programs: Vec<Program>,
@@ -39,6 +35,8 @@ pub enum Fault {
     CompilerHang,
     /// The plugin caught its own mistake, and left the nest alone.
     InternalError,
+    /// The build without the subject failed, which is a fault of the generator or of the compiler.
+    InvalidProgram,
 }
 
 #[derive(Default)]
@@ -49,12 +47,19 @@ pub struct Outcome {
     pub fast: BTreeSet<u64>,
     /// The text of each missed-optimization remark.
     pub missed: Vec<String>,
+    /// The processor time of the tested build.
     pub compile_time: Duration,
 }
 
+impl Outcome {
+    fn invalid(reference: Finished) -> Outcome {
+        let fault = Some((Fault::InvalidProgram, reference.stdout + &reference.log));
+        Outcome { fault, ..Outcome::default() }
+    }
+}
+
 pub struct Comparer {
-    clang: PathBuf,
-    subject: Subject,
+    pub toolchain: Toolchain,
     timeout: Duration,
     /// Holds `runtime.o`, and a directory for each comparison.
     directory: TempDir,
@@ -75,129 +80,79 @@ impl Comparer {
             ),
             Subject::Flags(_) => subject.clone(),
         };
-        let comparer = Comparer { clang, subject, timeout, directory: TempDir::new()? };
-        fs::write(comparer.directory.path().join("runtime.c"), RUNTIME)?;
-        let built = comparer.runtime_step().run(comparer.directory.path(), timeout)?;
-        ensure!(
-            built.succeeded,
-            "cannot compile the runtime with {}:\n{}",
-            comparer.clang.display(),
-            built.log
-        );
-        Ok(comparer)
+        let (toolchain, directory) = (Toolchain { clang, subject }, TempDir::new()?);
+        fs::write(directory.path().join("runtime.c"), RUNTIME)?;
+        let built = toolchain.compile_runtime().run(directory.path(), timeout * ALLOWANCE)?;
+        let clang = toolchain.clang.display();
+        ensure!(built.succeeded, "cannot compile the runtime with {clang}:\n{}", built.log);
+        Ok(Comparer { toolchain, timeout, directory })
     }
 
-    /// Fails only if the reference does, which is no fault of the subject.
     pub fn compare(&self, case: &Case) -> Result<Outcome> {
         let directory = TempDir::new_in(self.directory.path())?;
-        let directory = directory.path();
-        fs::write(directory.join("kernel.c"), emit::source(&case.programs))?;
+        let (directory, configuration) = (directory.path(), &case.configuration);
+        fs::write(directory.join(configuration.language.file()), emit::source(&case.programs))?;
         fs::hard_link(self.directory.path().join("runtime.o"), directory.join("runtime.o"))?;
-        let [build_reference, run_reference, build, run] = self.steps(&case.configuration);
-
-        let mut expected = String::new();
-        for step in [build_reference, run_reference] {
-            let finished = step.run(directory, self.timeout)?;
-            if !finished.succeeded {
-                let seeds: Vec<u64> = case.programs.iter().map(|program| program.seed).collect();
-                bail!(
-                    "the reference failed for seeds {seeds:?}: {step}\n{}{}",
-                    finished.stdout,
-                    finished.log
-                );
-            }
-            expected = finished.stdout;
+        let mut expected = self.reference(Build::Quick, configuration, directory)?;
+        if !expected.succeeded {
+            return Ok(Outcome::invalid(expected));
         }
 
-        let start = Instant::now();
-        let built = build.run(directory, self.timeout)?;
-        let mut outcome = Outcome { compile_time: start.elapsed(), ..Outcome::default() };
+        let built =
+            self.toolchain.compile(Build::Tested, configuration).run(directory, self.timeout)?;
+        let mut outcome = Outcome { compile_time: built.processor_time, ..Outcome::default() };
         if !built.succeeded {
-            outcome.fault = Some((
-                if built.timed_out { Fault::CompilerHang } else { Fault::CompilerCrash },
-                built.log,
-            ));
-            return Ok(outcome);
+            let fault = if built.timed_out { Fault::CompilerHang } else { Fault::CompilerCrash };
+            return Ok(Outcome { fault: Some((fault, built.log)), ..outcome });
         }
         // lld prints its remarks on standard output.
         outcome.missed = missed_remarks(&(built.stdout + &built.log));
 
-        let ran = run.run(directory, self.timeout)?;
+        let ran = self.run(Build::Tested, configuration, directory)?;
         outcome.fast = fast_seeds(&ran.log);
-        let differing = expected
-            .lines()
-            .zip(ran.stdout.lines().chain(["nothing"]))
-            .find(|(want, got)| want != got);
-        let difference = differing.map(|(want, got)| format!("expected {want}\nbut got  {got}\n"));
+        // The difference may be LLVM's own.
+        if ran.succeeded && ran.stdout != expected.stdout {
+            expected = self.reference(Build::Reference, configuration, directory)?;
+            if !expected.succeeded {
+                return Ok(Outcome::invalid(expected));
+            }
+        }
+        let mut lines = expected.stdout.lines().zip(ran.stdout.lines().chain(["nothing"]));
+        let difference = lines
+            .find(|(want, got)| want != got)
+            .map(|(want, got)| format!("expected {want}\nbut got  {got}\n"));
         let internal_error = outcome.missed.iter().find(|remark| remark.contains("internal error"));
         outcome.fault = if ran.succeeded {
             let wrong = difference.map(|difference| (Fault::WrongResult, difference));
             wrong.or(internal_error.map(|remark| (Fault::InternalError, remark.clone())))
         } else {
-            Some((
-                if ran.timed_out { Fault::Hang } else { Fault::Crash },
-                difference.unwrap_or_default() + &ran.log,
-            ))
+            let fault = if ran.timed_out { Fault::Hang } else { Fault::Crash };
+            Some((fault, difference.unwrap_or_default() + &ran.log))
         };
         Ok(outcome)
     }
 
-    /// A shell script that repeats the comparison in a directory with `kernel.c` and `runtime.c`.
-    pub fn script(&self, configuration: &Configuration) -> String {
-        let (runtime, [build_reference, run_reference, build, run]) =
-            (self.runtime_step(), self.steps(configuration));
-        format!(
-            "set -ex\ncd \"$(dirname \"$0\")\"\n{runtime}\n{build_reference}\n{run_reference} > reference.txt\n\
-             {build}\n{run} > tested.txt\ndiff reference.txt tested.txt\n"
-        )
+    /// The run of a build without the subject, or its compilation if that fails.
+    fn reference(
+        &self,
+        build: Build,
+        configuration: &Configuration,
+        directory: &Path,
+    ) -> Result<Finished> {
+        let built = self
+            .toolchain
+            .compile(build, configuration)
+            .run(directory, self.timeout * ALLOWANCE)?;
+        if built.succeeded { self.run(build, configuration, directory) } else { Ok(built) }
     }
 
-    fn runtime_step(&self) -> Step {
-        self.clang_step(["-O2", "-c", "runtime.c"].map(String::from).to_vec())
-    }
-
-    /// Builds and runs the reference, then the subject.
-    fn steps(&self, configuration: &Configuration) -> [Step; 4] {
-        let build = |output: &str, extra: Vec<String>| {
-            let files =
-                ["-w", "kernel.c", "runtime.o", "-lm", "-o", output].map(String::from).to_vec();
-            self.clang_step([configuration.flags(), extra, files].concat())
-        };
-        let run = |output: &str| {
-            // More threads than most outer loops divide evenly among, and none of them spinning.
-            let threads =
-                [("OMP_NUM_THREADS", "3".to_owned()), ("OMP_WAIT_POLICY", "passive".to_owned())];
-            let environment =
-                if configuration.threads.is_some() { threads.to_vec() } else { Vec::new() };
-            Step { environment, words: vec![format!("./{output}")] }
-        };
-        let tested = match &self.subject {
-            Subject::Flags(flags) => build("tested", flags.clone()),
-            Subject::Plugin(path) => {
-                let path = path.display();
-                let checks = [
-                    "-fverify-intermediate-code",
-                    "-Rpass-missed=polynest",
-                    "-fno-caret-diagnostics",
-                ];
-                let mut flags =
-                    [vec![format!("-fpass-plugin={path}")], checks.map(String::from).to_vec()]
-                        .concat();
-                if configuration.lto.is_some() {
-                    flags.extend(["-Xlinker".to_owned(), format!("--load-pass-plugin={path}")]);
-                }
-                Step {
-                    environment: vec![("POLYNEST_OPTIONS", configuration.plugin_options())],
-                    ..build("tested", flags)
-                }
-            }
-        };
-        [build("reference", Vec::new()), run("reference"), tested, run("tested")]
-    }
-
-    fn clang_step(&self, arguments: Vec<String>) -> Step {
-        let clang = vec![self.clang.display().to_string(), "-fno-crash-diagnostics".to_owned()];
-        Step { environment: Vec::new(), words: [clang, arguments].concat() }
+    fn run(
+        &self,
+        build: Build,
+        configuration: &Configuration,
+        directory: &Path,
+    ) -> Result<Finished> {
+        self.toolchain.run(build, configuration).run(directory, self.timeout * ALLOWANCE)
     }
 }
 

@@ -4,7 +4,11 @@
 //! its range. That ignores steps, bands and empty loops, so it errs only on the safe side.
 
 use crate::affine::{Affine, Sizes};
-use crate::program::{Condition, Expression, Layout, Loop, Place, Program, Statement};
+use crate::program::{
+    Condition, Container, Expression, Field, Form, LABELS, Layout, Loop, Member, Place, Program,
+    Slot, Statement, Subscript, Twist,
+};
+use std::collections::BTreeSet;
 
 /// Everything here is a function of the sizes alone.
 pub struct Extents {
@@ -14,6 +18,8 @@ pub struct Extents {
     requirements: Vec<Affine>,
     /// For each assignment, the trip counts of the loops around it.
     trip_counts: Vec<Vec<Affine>>,
+    /// The arrays that may be used before a statement has bound them.
+    used_unbound: BTreeSet<usize>,
 }
 
 #[derive(Clone)]
@@ -23,13 +29,27 @@ pub struct Use {
     /// The declared extents, which cover the reach.
     pub dimensions: Vec<Affine>,
     pub written: bool,
+    /// Whether the program writes its pointers or records.
+    pub rearranged: bool,
+    /// Whether every access stays within the length that its row is found to have.
+    pub heeds_lengths: bool,
+    /// How many spare holders it needs.
+    pub spares: Affine,
+}
+
+impl Use {
+    /// Whether its rows may be shorter than the reach.
+    pub fn may_be_cut(&self) -> bool {
+        self.heeds_lengths && !self.rearranged
+    }
 }
 
 impl Extents {
     pub fn of(program: &Program) -> Extents {
         let classes = vec![None; program.arrays.len()];
-        let extents = Extents { classes, requirements: Vec::new(), trip_counts: Vec::new() };
-        let mut walk = Walk { program, extents, loops: Vec::new(), facts: Vec::new() };
+        let (requirements, trip_counts, used_unbound, loops, facts, bound) = Default::default();
+        let extents = Extents { classes, requirements, trip_counts, used_unbound };
+        let mut walk = Walk { program, extents, loops, facts, bound };
         walk.block(&program.body);
 
         let mut extents = walk.extents;
@@ -48,6 +68,11 @@ impl Extents {
         self.classes[class].as_ref()
     }
 
+    /// Whether the array's pointer must be valid when the kernel starts.
+    pub fn is_used_unbound(&self, array: usize) -> bool {
+        self.used_unbound.contains(&array)
+    }
+
     /// Whether the program is well defined at these sizes.
     pub fn admit(&self, sizes: &Sizes) -> bool {
         self.requirements.iter().all(|requirement| requirement.at(sizes) >= 0)
@@ -62,60 +87,116 @@ impl Extents {
     }
 }
 
+/// An upper bound on the value, in terms of what lies outside these loops.
+pub fn greatest(loops: &[&Loop], value: &Affine) -> Affine {
+    loops.iter().rev().fold(value.clone(), |bound, header| {
+        let rises = bound.coefficient(header.variable()) > 0;
+        let end = if rises { &header.upper - 1 } else { header.lower.clone() };
+        bound.substitute(header.variable(), &end)
+    })
+}
+
+/// A lower bound on the value, in terms of what lies outside these loops.
+pub fn least(loops: &[&Loop], value: &Affine) -> Affine {
+    greatest(loops, &(value * -1)) * -1
+}
+
 struct Walk<'a> {
     program: &'a Program,
     extents: Extents,
     loops: Vec<&'a Loop>,
     /// What enclosing conditions say is not negative.
     facts: Vec<&'a Affine>,
+    /// The arrays that have surely been bound by now.
+    bound: Vec<usize>,
 }
 
 impl<'a> Walk<'a> {
     fn block(&mut self, block: &'a [Statement]) {
-        for statement in block {
-            match statement {
-                Statement::Loop(header, body) => {
-                    self.require(&header.lower);
-                    if header.reversed && !header.index_type.is_signed() {
-                        self.require(&header.upper);
+        let bound = self.bound.len();
+        block.iter().for_each(|statement| self.statement(statement));
+        self.bound.truncate(bound);
+    }
+
+    fn statement(&mut self, statement: &'a Statement) {
+        match statement {
+            Statement::Loop(header, body) => {
+                self.require(&header.lower);
+                if header.reversed && !header.index_type.is_signed() {
+                    self.require(&header.upper);
+                }
+                if let Form::Limited(field) = &header.form {
+                    self.field(field);
+                }
+                self.loops.push(header);
+                self.block(body);
+                self.loops.pop();
+            }
+            Statement::If(condition, then, otherwise) => {
+                let known = self.facts.len();
+                match condition {
+                    Condition::NonNegative(fact) => self.facts.push(fact),
+                    Condition::Less(_, left, right) => {
+                        [left, right].into_iter().for_each(|e| self.expression(e))
                     }
-                    self.loops.push(header);
-                    self.block(body);
-                    self.loops.pop();
+                    Condition::Zero(_) | Condition::Even(_) => {}
                 }
-                Statement::If(condition, then, otherwise) => {
-                    let known = self.facts.len();
-                    match condition {
-                        Condition::NonNegative(fact) => self.facts.push(fact),
-                        Condition::Less(_, left, right) => {
-                            [left, right].into_iter().for_each(|e| self.expression(e))
-                        }
-                        Condition::Zero(_) | Condition::Even(_) => {}
-                    }
-                    self.block(then);
-                    self.facts.truncate(known);
-                    self.block(otherwise);
-                }
-                Statement::Assign(place, _, value) => {
-                    self.place(place, true);
-                    self.expression(value);
-                    let trips = self
-                        .loops
-                        .iter()
-                        .map(|header| self.greatest(&(&header.upper - &header.lower)));
-                    self.extents.trip_counts.push(trips.collect());
-                }
-                &Statement::Swap(array, _) => {
-                    let rank = self.program.arrays[array].shape.len();
-                    self.record(array, vec![Affine::from(0); rank], false);
+                self.block(then);
+                self.facts.truncate(known);
+                self.block(otherwise);
+            }
+            Statement::Switch(value, cases) => {
+                self.expression(value);
+                cases.iter().for_each(|case| self.block(case));
+            }
+            Statement::Assign(place, _, value) => {
+                self.place(place, true);
+                self.expression(value);
+                self.count_work();
+            }
+            Statement::Observe(value) => self.expression(value),
+            &Statement::Swap(first, second) => {
+                for array in [first, second] {
+                    self.slot(&Slot { array, row: None }).rearranged = true;
                 }
             }
+            Statement::Move { to, from, .. } => {
+                self.require_that(to.row.is_some() || self.program.is_record(to));
+                self.slot(from);
+                self.slot(to).rearranged = true;
+            }
+            &Statement::Bind { array, ref spare, .. } => {
+                let holder = Slot { array, row: None };
+                self.require_that(self.program.is_record(&holder));
+                self.bound.push(array);
+                let spares = self.reach(spare);
+                let used = self.slot(&holder);
+                (used.rearranged, used.spares) = (true, used.spares.envelope(&spares));
+            }
+            Statement::SetField { field, value, .. } => {
+                self.require(value);
+                self.field(field).rearranged = true;
+            }
+            Statement::Window(window, body) => {
+                self.require(&window.rows.upper);
+                self.loops.push(&window.rows);
+                self.place(&window.row_start(), false);
+                self.count_work();
+                self.loops.pop();
+                self.block(body);
+            }
         }
+    }
+
+    fn count_work(&mut self) {
+        let trips = self.loops.iter().map(|header| self.greatest(&(&header.upper - &header.lower)));
+        self.extents.trip_counts.push(trips.collect());
     }
 
     fn expression(&mut self, expression: &Expression) {
         match expression {
             Expression::Read(place) => self.place(place, false),
+            Expression::Field(field) => _ = self.field(field),
             Expression::Apply(_, operands) => {
                 operands.iter().for_each(|operand| self.expression(operand))
             }
@@ -125,45 +206,105 @@ impl<'a> Walk<'a> {
 
     fn place(&mut self, place: &Place, written: bool) {
         let Place::Element(array, subscripts) = place else { return };
-        let mut reach = Vec::new();
-        for subscript in subscripts {
-            let index =
-                subscript.clamp.as_ref().map_or(subscript.index.clone(), |extent| extent - 1);
-            self.require(&index);
-            reach.push(self.greatest(&index) + 1);
-        }
-        self.record(*array, reach, written);
+        let reach = subscripts.iter().map(|subscript| self.subscript(subscript)).collect();
+        let heeds_length = self.heeds_length(*array, subscripts);
+        let used = self.record(*array, reach);
+        used.written |= written;
+        used.heeds_lengths &= heeds_length;
     }
 
-    fn record(&mut self, array: usize, reach: Vec<Affine>, written: bool) {
+    fn subscript(&mut self, Subscript { index, twist }: &Subscript) -> Affine {
+        match twist {
+            Some(Twist::Clamp(extent)) => self.reach(&(extent - 1)),
+            Some(Twist::Label(field)) => {
+                self.field(field);
+                self.reach(index) + (LABELS - 1)
+            }
+            Some(Twist::Xor(bits)) => self.reach(index) + *bits,
+            Some(Twist::And(_) | Twist::ShiftRight(_) | Twist::Remainder(_)) | None => {
+                self.reach(index)
+            }
+        }
+    }
+
+    /// Whether a loop around the element keeps its column below the length of its row.
+    fn heeds_length(&self, array: usize, subscripts: &[Subscript]) -> bool {
+        let [row @ Subscript { twist: None, .. }, column @ Subscript { twist: None, .. }] =
+            subscripts
+        else {
+            return false;
+        };
+        let slot = Slot { array, row: Some(row.index.clone()) };
+        let limited = Form::Limited(Field { slot, member: Member::Length });
+        self.loops.iter().filter(|header| header.form == limited).any(|header| {
+            let margin = self.program.arrays[array].last_extent() - &header.upper;
+            (margin + header.variable() - &column.index).is_never_negative()
+        })
+    }
+
+    fn field(&mut self, field: &Field) -> &mut Use {
+        self.require_that(match field.member {
+            Member::Count | Member::Label => self.program.is_record(&field.slot),
+            Member::Length => self.program.container != Container::Pointer,
+        });
+        self.slot(&field.slot)
+    }
+
+    fn slot(&mut self, slot: &Slot) -> &mut Use {
+        let array = &self.program.arrays[slot.array];
+        let mut reach = vec![Affine::from(0); array.shape.len()];
+        if let Some(row) = &slot.row {
+            self.require_that(array.layout.has_rows());
+            reach[0] = self.reach(row);
+        }
+        self.record(slot.array, reach)
+    }
+
+    fn record(&mut self, array: usize, reach: Vec<Affine>) -> &mut Use {
+        if !self.bound.contains(&array) {
+            self.extents.used_unbound.insert(array);
+        }
         let array = &self.program.arrays[array];
-        let first = || Use { reach: reach.clone(), dimensions: array.shape.clone(), written };
-        let used = self.extents.classes[array.class].get_or_insert_with(first);
-        used.written |= written;
+        let used = self.extents.classes[array.class].get_or_insert_with(|| Use {
+            reach: reach.clone(),
+            dimensions: array.shape.clone(),
+            written: false,
+            rearranged: false,
+            heeds_lengths: true,
+            spares: 0.into(),
+        });
         for (dimension, reach) in reach.iter().enumerate() {
             used.reach[dimension] = used.reach[dimension].envelope(reach);
             used.dimensions[dimension] = used.dimensions[dimension].envelope(reach);
+        }
+        used
+    }
+
+    /// How many cells an index needs.
+    fn reach(&mut self, index: &Affine) -> Affine {
+        self.require(index);
+        self.greatest(index) + 1
+    }
+
+    /// Rules out all sizes for a tree that uses a table or a record which its array lacks.
+    fn require_that(&mut self, well_formed: bool) {
+        if !well_formed {
+            self.require(&Affine::from(-1));
         }
     }
 
     fn require(&mut self, non_negative: &Affine) {
         let least = self.greatest(&(non_negative * -1)) * -1;
-        self.extents.requirements.push(least);
+        if !least.is_never_negative() && !self.extents.requirements.contains(&least) {
+            self.extents.requirements.push(least);
+        }
     }
 
     fn greatest(&self, value: &Affine) -> Affine {
         // Adding a fact gives an upper bound, and the exact one if the counters cancel.
         let mut bounds = self.facts.iter().map(|&fact| value + fact);
         let from_fact = bounds.find(|bound| value.has_counters() && !bound.has_counters());
-        from_fact.unwrap_or_else(|| {
-            self.loops.iter().rev().fold(value.clone(), |bound, header| {
-                let rises = bound.coefficient(header.variable()) > 0;
-                bound.substitute(
-                    header.variable(),
-                    &if rises { &header.upper - 1 } else { header.lower.clone() },
-                )
-            })
-        })
+        from_fact.unwrap_or_else(|| greatest(&self.loops, value))
     }
 }
 
@@ -215,7 +356,7 @@ mod tests {
                         self.expression(&place.read());
                         self.expression(value);
                     }
-                    Statement::Swap(..) => {}
+                    _ => statement.blocks().into_iter().for_each(|block| self.block(block)),
                 }
             }
         }
@@ -226,10 +367,12 @@ mod tests {
                     let used = self.extents.class(self.program.arrays[*array].class).unwrap();
                     for (subscript, reach) in subscripts.iter().zip(&used.reach) {
                         let index = self.value(&subscript.index);
-                        let index = subscript
-                            .clamp
-                            .as_ref()
-                            .map_or(index, |e| index.clamp(0, self.value(e) - 1));
+                        let index = match &subscript.twist {
+                            Some(Twist::Clamp(extent)) => index.clamp(0, self.value(extent) - 1),
+                            Some(Twist::Label(_)) => index + LABELS - 1,
+                            Some(Twist::Xor(bits)) => index ^ bits,
+                            _ => index,
+                        };
                         assert!(
                             (0..reach.at(&self.sizes)).contains(&index),
                             "seed {}",

@@ -1,4 +1,4 @@
-//! Random, well-defined C loop nests, run with and without the plugin to find a difference.
+//! Random, well-defined loop nests in C, C++ and Rust, run with and without the plugin to find a difference.
 //!
 //! ```no_run
 //! use polynest_generator::{Campaign, Subject};
@@ -14,7 +14,9 @@ mod affine;
 mod campaign;
 mod compare;
 mod configuration;
+mod dialect;
 mod emit;
+mod exact;
 mod extents;
 mod generate;
 mod memory;
@@ -22,10 +24,13 @@ mod program;
 mod report;
 mod shrink;
 mod step;
+mod toolchain;
+mod visit;
 
 pub use campaign::Campaign;
-pub use compare::{Fault, Subject};
+pub use compare::Fault;
 pub use emit::source;
 pub use generate::generate;
 pub use program::Program;
-pub use report::{Failure, Report};
+pub use report::{Failure, Report, Tally};
+pub use toolchain::Subject;

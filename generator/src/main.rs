@@ -22,7 +22,7 @@ enum Command {
     },
     /// Check with the address and undefined-behaviour sanitizers that the programs are well defined
     Sanitize(Options),
-    /// Print the C source of one program
+    /// Print the source of one program
     Print { seed: u64 },
 }
 
@@ -43,13 +43,13 @@ struct Options {
     /// How many failures to shrink; later ones are saved as they are
     #[arg(long, default_value_t = Campaign::DEFAULT_SHRINK)]
     shrink: usize,
-    /// Seconds after which a compilation or a run counts as a hang
+    /// Seconds of processor time after which one program's compilation counts as a hang
     #[arg(long, default_value_t = Campaign::DEFAULT_TIMEOUT_SECONDS, value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
     /// Never use the plugin's `parallel` option
     #[arg(long)]
     serial: bool,
-    /// The C compiler
+    /// The C and C++ compiler
     #[arg(long, default_value = Campaign::DEFAULT_CLANG)]
     clang: PathBuf,
 }

@@ -16,6 +16,8 @@ pub struct Placement {
     /// The length of its table of row pointers, if it has one.
     pub rows: Option<i64>,
     pub pitch: i64,
+    /// How much of each row a subscript may reach.
+    pub row_cells: i64,
 }
 
 /// One placement for each of the program's arrays.
@@ -49,7 +51,7 @@ fn place_alone(program: &Program, extents: &Extents, input: &Input, array: usize
         return Placement::default();
     };
     let reach: Vec<i64> = used.reach.iter().map(|reach| reach.at(sizes).max(0)).collect();
-    let rows = (layout == Layout::RowPointers).then_some(reach[0]);
+    let rows = layout.has_rows().then_some(reach[0]);
     let empty = Placement { writable: used.written, host: array, rows, ..Placement::default() };
     if reach.contains(&0) {
         return empty;
@@ -65,10 +67,16 @@ fn place_alone(program: &Program, extents: &Extents, input: &Input, array: usize
         row_length *= extent;
         last_in_row = last_in_row * extent + reach - 1;
     }
-    let has_gaps = matches!(layout, Layout::Pitched | Layout::RowPointers);
+    let has_gaps = layout == Layout::Pitched || layout.has_rows();
     let pitch = if has_gaps { (row_length + input.row_gap).max(0) } else { row_length };
     let last_row = (reach[0] - 1) * pitch;
     let (offset, pitch) =
         if rows.is_some() && input.descending_rows { (last_row, -pitch) } else { (0, pitch) };
-    Placement { cells: last_row + last_in_row + 1, offset, pitch, ..empty }
+    Placement {
+        cells: last_row + last_in_row + 1,
+        offset,
+        pitch,
+        row_cells: last_in_row + 1,
+        ..empty
+    }
 }

@@ -2,10 +2,13 @@
 
 use crate::affine::{Affine, SIZES, Variable};
 use crate::compare::Case;
+use crate::exact::is_exact;
 use crate::extents::Extents;
 use crate::program::{
-    Condition, Expression, IndexType, Input, Layout, Loop, Operation, Place, Program, Statement,
+    Expression, Form, Holder, IndexType, Input, Layout, Loop, Operation, Place, Program, Statement,
+    Variety,
 };
+use crate::visit::{Part, visit};
 
 /// Keeps each edit after which the case still fails, until none is left or `attempts` are used up.
 pub fn shrink(mut case: Case, mut attempts: usize, mut fails: impl FnMut(&Case) -> bool) -> Case {
@@ -53,19 +56,23 @@ fn simpler_programs(program: &Program) -> Vec<Program> {
     );
     programs.push(Program { size_type: IndexType::Int, ..program.clone() });
     for class in 0..program.arrays.len() {
-        let mut flat = program.clone();
-        flat.arrays
-            .iter_mut()
-            .filter(|array| array.class == class)
-            .for_each(|array| array.layout = Layout::Flat);
-        programs.push(flat);
+        let (mut flat, mut direct) = (program.clone(), program.clone());
+        for array in (0..program.arrays.len()).filter(|&a| program.arrays[a].class == class) {
+            flat.arrays[array].layout = Layout::Flat;
+            direct.arrays[array].holder = Holder::Parameter;
+        }
+        programs.extend([flat, direct]);
     }
     if let [input] = program.inputs.as_slice() {
         programs.extend(simpler_inputs(input).into_iter().map(|input| with_inputs(vec![input])));
     }
     programs.retain(|candidate| {
         let extents = Extents::of(candidate);
-        candidate != program && candidate.inputs.iter().all(|input| extents.admit(&input.sizes))
+        let is_valid = |input: &Input| {
+            extents.admit(&input.sizes)
+                && (!program.dialect.exact || is_exact(candidate, &input.sizes))
+        };
+        candidate != program && candidate.inputs.iter().all(is_valid)
     });
     programs
 }
@@ -74,6 +81,8 @@ fn simpler_inputs(input: &Input) -> Vec<Input> {
     let mut inputs = vec![
         Input { overlap: None, ..input.clone() },
         Input { row_gap: 0, descending_rows: false, ..input.clone() },
+        Input { variety: Variety::None, ..input.clone() },
+        Input { extremes: 0, ..input.clone() },
     ];
     for size in 0..SIZES {
         let value = input.sizes[size];
@@ -102,6 +111,7 @@ fn replacements(statement: &Statement) -> Vec<Vec<Statement>> {
             substitute(&mut first_iteration, header.variable(), &header.lower);
             blocks.push(first_iteration);
             let headers = [
+                Loop { form: Form::Counted, ..header.clone() },
                 Loop { step: 1, ..header.clone() },
                 Loop { reversed: false, ..header.clone() },
                 Loop { band: None, ..header.clone() },
@@ -123,11 +133,34 @@ fn replacements(statement: &Statement) -> Vec<Vec<Statement>> {
                 .map(|(then, otherwise)| Statement::If(condition.clone(), then, otherwise))
                 .collect()
         }
-        Statement::Assign(place, ty, value) => simpler_values(value)
-            .into_iter()
-            .map(|value| Statement::Assign(place.clone(), *ty, value))
-            .collect(),
-        Statement::Swap(..) => Vec::new(),
+        Statement::Switch(value, cases) if cases.len() > 1 => {
+            let (front, back) = cases.split_at(cases.len() / 2);
+            [front, back].map(|half| Statement::Switch(value.clone(), half.to_vec())).to_vec()
+        }
+        Statement::Switch(_, cases) => return cases.clone(),
+        Statement::Window(window, body) => {
+            blocks.push(body.clone());
+            let bodies = simpler_blocks(body).into_iter();
+            bodies.map(|body| Statement::Window(window.clone(), body)).collect()
+        }
+        Statement::Assign(place, ty, value) => {
+            let mut untwisted = vec![statement.clone()];
+            visit(&mut untwisted, &mut |part| {
+                if let Part::Place(Place::Element(_, subscripts)) = part {
+                    subscripts.iter_mut().for_each(|subscript| subscript.twist = None);
+                }
+            });
+            let values = simpler_values(value).into_iter();
+            values
+                .map(|value| Statement::Assign(place.clone(), *ty, value))
+                .chain(untwisted)
+                .collect()
+        }
+        Statement::Swap(..)
+        | Statement::Observe(_)
+        | Statement::Move { .. }
+        | Statement::Bind { .. }
+        | Statement::SetField { .. } => Vec::new(),
     };
     blocks.extend(variants.into_iter().map(|variant| vec![variant]));
     blocks
@@ -162,53 +195,11 @@ fn edit_one<T: Clone>(items: &[T], replacements: impl Fn(&T) -> Vec<Vec<T>>) -> 
 }
 
 fn substitute(block: &mut [Statement], counter: Variable, value: &Affine) {
-    for_each_affine(block, &|affine| *affine = affine.substitute(counter, value));
-}
-
-fn for_each_affine(block: &mut [Statement], edit: &impl Fn(&mut Affine)) {
-    for statement in block {
-        match statement {
-            Statement::Loop(header, body) => {
-                let band = header.band.iter_mut().flat_map(|(lower, upper)| [lower, upper]);
-                band.chain([&mut header.lower, &mut header.upper]).for_each(edit);
-                for_each_affine(body, edit);
-            }
-            Statement::If(condition, then, otherwise) => {
-                match condition {
-                    Condition::NonNegative(affine)
-                    | Condition::Zero(affine)
-                    | Condition::Even(affine) => edit(affine),
-                    Condition::Less(_, left, right) => {
-                        [left, right].into_iter().for_each(|side| edit_value(side, edit))
-                    }
-                }
-                for_each_affine(then, edit);
-                for_each_affine(otherwise, edit);
-            }
-            Statement::Assign(place, _, value) => {
-                edit_place(place, edit);
-                edit_value(value, edit);
-            }
-            Statement::Swap(..) => {}
+    visit(block, &mut |part| {
+        if let Part::Affine(affine) = part {
+            *affine = affine.substitute(counter, value);
         }
-    }
-}
-
-fn edit_value(value: &mut Expression, edit: &impl Fn(&mut Affine)) {
-    match value {
-        Expression::Constant(_) => {}
-        Expression::Index(affine) => edit(affine),
-        Expression::Read(place) => edit_place(place, edit),
-        Expression::Apply(_, operands) => {
-            operands.iter_mut().for_each(|operand| edit_value(operand, edit))
-        }
-    }
-}
-
-fn edit_place(place: &mut Place, edit: &impl Fn(&mut Affine)) {
-    if let Place::Element(_, subscripts) = place {
-        subscripts.iter_mut().for_each(|subscript| edit(&mut subscript.index));
-    }
+    });
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::ops::Range;
 use std::process::Command;
+use std::time::Duration;
 use tempfile::TempDir;
 
 fn run(flags: &[&str], seeds: Range<u64>, shrink: usize) -> (Report, TempDir) {
@@ -13,6 +14,7 @@ fn run(flags: &[&str], seeds: Range<u64>, shrink: usize) -> (Report, TempDir) {
     let campaign = Campaign {
         shrink,
         parallel: false,
+        timeout: Duration::from_secs(120),
         ..Campaign::new(subject, seeds, failures.path().to_owned())
     };
     (campaign.run(|_| {}).unwrap(), failures)
@@ -35,15 +37,18 @@ fn different_seeds_give_different_kernels() {
 #[test]
 fn programs_print_the_same_without_optimization_and_trip_no_undefined_behaviour_check() {
     let (report, _failures) =
-        run(&["-O0", "-fsanitize=undefined,float-cast-overflow", "-fsanitize-trap=all"], 0..32, 0);
-    assert_eq!(report.programs, 32);
+        run(&["-O0", "-fsanitize=undefined,float-cast-overflow", "-fsanitize-trap=all"], 0..64, 0);
+    assert_eq!(report.programs, 64);
     assert!(report.failures.is_empty(), "{report}");
 }
 
 #[test]
 fn a_wrong_result_is_shrunk_and_saved_with_a_script_that_repeats_it() {
-    let takes_abs = |seed: &u64| source(&[generate(*seed)]).contains("__builtin_fabs(a");
-    let seed = (0..).find(takes_abs).unwrap();
+    let takes_abs = |seed: &u64| {
+        let program = generate(*seed);
+        program.features.is_empty() && source(&[program]).contains("__builtin_fabs(a")
+    };
+    let seed = (64..).find(takes_abs).unwrap();
     // A miscompilation on demand: absolute values keep their sign.
     let directory = TempDir::new().unwrap();
     let header = directory.path().join("broken.h");
@@ -65,6 +70,22 @@ fn a_wrong_result_is_shrunk_and_saved_with_a_script_that_repeats_it() {
         String::from_utf8_lossy(&repeated.stdout)
             .contains(&format!("< kernel_{seed} input 0 hash"))
     );
+}
+
+#[test]
+fn a_compilation_without_end_hides_no_other_program_of_its_file() {
+    let directory = TempDir::new().unwrap();
+    let header = directory.path().join("endless.h");
+    // The name of one kernel expands to 2^40 empty macros.
+    let doublings: String = (1..=40).map(|n| format!("#define A{n} A{0} A{0}\n", n - 1)).collect();
+    fs::write(&header, format!("#define A0\n{doublings}#define kernel_1 A40 kernel_1\n")).unwrap();
+    let flags = ["-O0", "-include", header.to_str().unwrap()].map(String::from).to_vec();
+    let defaults = Campaign::new(Subject::Flags(flags), 0..3, directory.path().to_owned());
+    let campaign = Campaign { shrink: 0, timeout: Duration::from_secs(2), ..defaults };
+    let report = campaign.run(|_| {}).unwrap();
+
+    let [failure] = report.failures.as_slice() else { panic!("{report}") };
+    assert_eq!((failure.seed, failure.fault, report.programs), (1, Fault::CompilerHang, 3));
 }
 
 #[test]

@@ -1,93 +1,111 @@
-//! Loops, conditions and assignments as C.
+//! Blocks and the statements in them.
 
-use super::{Printer, index_type_name};
-use crate::affine::Affine;
-use crate::program::{Condition, Loop, Statement};
+use super::Printer;
+use super::walking::walked_cells;
+use crate::program::{Expression, LABELS, Loop, Member, Operation, Place, Statement, Type, Window};
 
 const COUNTER_NAMES: &[u8] = b"ijkluvwxyz";
 
-impl Printer<'_> {
-    pub(super) fn block(&mut self, block: &[Statement], depth: usize) {
-        let indent = "  ".repeat(depth);
-        for statement in block {
-            let last_line = match statement {
-                Statement::Loop(header, body) => {
-                    let name = char::from(COUNTER_NAMES[self.counters.len()]);
-                    self.counters.insert(header.counter, (name, header.index_type));
-                    let clauses = self.loop_clauses(header, name);
-                    self.text += &format!(
-                        "{indent}for ({} {name} = {clauses}) {{\n",
-                        index_type_name(header.index_type)
-                    );
-                    self.block(body, depth + 1);
-                    self.counters.remove(&header.counter);
-                    "}".to_owned()
-                }
-                Statement::If(condition, then, otherwise) => {
-                    let condition = self.condition(condition);
-                    self.text += &format!("{indent}if ({condition}) {{\n");
-                    self.block(then, depth + 1);
-                    if !otherwise.is_empty() {
-                        self.text += &format!("{indent}}} else {{\n");
-                        self.block(otherwise, depth + 1);
-                    }
-                    "}".to_owned()
-                }
-                Statement::Assign(place, ty, value) => self.assignment(place, *ty, value),
-                Statement::Swap(first, second) => format!("SWAP(a{first}, a{second});"),
-            };
-            self.text += &format!("{indent}{last_line}\n");
-        }
+impl<'a> Printer<'a> {
+    pub(super) fn block(&mut self, block: &'a [Statement]) {
+        block.iter().for_each(|statement| self.statement(statement));
     }
 
-    /// The counter's first value, the test and the step.
-    fn loop_clauses(&mut self, header: &Loop, name: char) -> String {
-        let advance = |sign: char| match header.step {
-            1 => format!("{name}{sign}{sign}"),
-            step => format!("{name} {sign}= {step}"),
+    fn statement(&mut self, statement: &'a Statement) {
+        let syntax = self.syntax;
+        let last_line = match statement {
+            Statement::Loop(header, body) => {
+                return self.in_loop(header, body, |printer| printer.block(body));
+            }
+            Statement::Window(window, body) => return self.window(window, body),
+            Statement::If(condition, then, otherwise) => {
+                let condition = self.condition(condition);
+                self.open(&format!("if ({condition}) {{"), then);
+                if !otherwise.is_empty() {
+                    self.open("} else {", otherwise);
+                }
+                "}".to_owned()
+            }
+            Statement::Switch(value, cases) => {
+                let value = self.value(value, Type::I32);
+                self.line(&syntax.open_switch(&value, cases.len()));
+                for (number, case) in cases.iter().enumerate() {
+                    let (open, close) = syntax.case(number, number + 1 == cases.len());
+                    self.open(&open, case);
+                    self.line(close);
+                }
+                "}".to_owned()
+            }
+            Statement::Assign(place, ty, value) => {
+                let value =
+                    syntax.convert(self.value(value, *ty), *ty, self.program.type_of(place));
+                format!("{} = {value};", self.place(place))
+            }
+            Statement::SetField { field, value, aliased } => {
+                let value = self.natural(value);
+                let value = match field.member {
+                    Member::Label => format!("({} + {value}) % {LABELS}", self.field(field, false)),
+                    _ => self.at_most_extent(value, field.slot.array),
+                };
+                format!("{} = {value};", self.field(field, *aliased))
+            }
+            _ => syntax.effect(self, statement),
         };
-        if !header.index_type.is_signed() {
-            let lower = self.natural(&header.lower);
-            if header.reversed {
-                return format!("{}; {name}-- > {lower};", self.natural(&header.upper));
-            }
-            let test = self.comparison(&(Affine::from(header.variable()) - &header.upper), "<");
-            return format!("{lower}; {test}; {}", advance('+'));
-        }
-
-        let inclusive =
-            header.reversed || (header.upper.constant == 1 && header.upper.has_counters());
-        let mut lower = self.signed(&header.lower, header.index_type);
-        let mut upper = self.signed(&(&header.upper - i64::from(inclusive)), header.index_type);
-        if let Some((band_lower, band_upper)) = &header.band {
-            lower = format!("MAX({lower}, {})", self.signed(band_lower, header.index_type));
-            upper = format!(
-                "MIN({upper}, {})",
-                self.signed(&(band_upper - i64::from(inclusive)), header.index_type)
-            );
-        }
-        match (header.reversed, inclusive) {
-            (true, _) => format!("{upper}; {name} >= {lower}; {}", advance('-')),
-            (false, true) => format!("{lower}; {name} <= {upper}; {}", advance('+')),
-            (false, false) => format!("{lower}; {name} < {upper}; {}", advance('+')),
-        }
+        self.line(&last_line);
     }
 
-    fn condition(&mut self, condition: &Condition) -> String {
-        match condition {
-            Condition::NonNegative(value) => self.comparison(value, ">="),
-            Condition::Zero(value) => self.comparison(value, "=="),
-            // Wrapping around keeps the parity.
-            Condition::Even(value) => format!("({}) % 2 == 0", self.natural(value)),
-            Condition::Less(ty, left, right) => {
-                format!("{} < {}", self.value(left, *ty), self.value(right, *ty))
-            }
-        }
+    /// Whether the loop has an iteration.
+    pub(super) fn runs(&mut self, header: &Loop) -> String {
+        self.comparison(&(&header.upper - &header.lower), ">")
     }
 
-    /// Compares with zero, moving subtracted terms to the other side so that nothing wraps around.
-    fn comparison(&mut self, value: &Affine, operator: &str) -> String {
-        let (positive, negative) = value.split();
-        format!("{} {operator} {}", self.natural(&positive), self.natural(&negative))
+    /// The ends of a loop, with a scalar added to both.
+    pub(super) fn offset_ends(&mut self, header: &Loop, scalar: usize) -> [String; 2] {
+        [&header.lower, &header.upper].map(|end| {
+            let sum =
+                Operation::Add.of([Place::Scalar(scalar).read(), Expression::Index(end.clone())]);
+            self.value(&sum, self.program.scalars[scalar])
+        })
+    }
+
+    fn open(&mut self, line: &str, block: &'a [Statement]) {
+        self.line(line);
+        self.depth += 1;
+        self.block(block);
+        self.depth -= 1;
+    }
+
+    fn in_loop(
+        &mut self,
+        header: &'a Loop,
+        body: &[Statement],
+        print_body: impl FnOnce(&mut Self),
+    ) {
+        let name = char::from(COUNTER_NAMES[self.counters.len()]);
+        self.counters.insert(header.counter, (name, header.index_type));
+        let walked = walked_cells(header, body);
+        let close = self.syntax.open_loop(self, header, &walked, body);
+        (self.walked, self.depth) = (walked, self.depth + 1);
+        self.loops.push(header);
+        print_body(self);
+        self.loops.pop();
+        (self.walked, self.depth) = (Vec::new(), self.depth - 1);
+        self.counters.remove(&header.counter);
+        self.line(close);
+    }
+
+    fn window(&mut self, window: &'a Window, body: &'a [Statement]) {
+        let Some(declaration) = self.syntax.declare_table(self, window) else {
+            return self.block(body);
+        };
+        self.line(&declaration);
+        self.in_loop(&window.rows, &[], |printer| {
+            let entry = printer.table_entry(window, &window.rows.variable().into());
+            let row = printer.syntax.rest_of_row(printer, &window.row_start(), false);
+            printer.line(&format!("{entry} = {row};"));
+        });
+        self.windows.push((window, self.loops.len()));
+        self.block(body);
+        self.windows.pop();
     }
 }

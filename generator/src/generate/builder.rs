@@ -1,8 +1,10 @@
 //! The style of one program, and the loops, arrays and statements that the families build from.
 
 use crate::affine::{Affine, SIZES, Variable};
+use crate::dialect::{Dialect, Language};
 use crate::program::{
-    Array, Condition, Expression, IndexType, Layout, Loop, Place, Program, Statement, Type,
+    Array, Condition, Container, Expression, Form, Holder, IndexType, Layout, Loop, Place, Program,
+    Statement, Type,
 };
 use fastrand::Rng;
 
@@ -30,14 +32,15 @@ const TYPES: [Type; 8] =
 
 pub struct Builder {
     pub rng: Rng,
+    pub dialect: Dialect,
     /// The type that statements compute in.
     pub ty: Type,
     /// A plain program keeps to one style, with unit steps and few conditions.
     plain: bool,
     layout: Layout,
-    index_type: IndexType,
+    pub index_type: IndexType,
     restrict: bool,
-    arrays: Vec<Array>,
+    pub arrays: Vec<Array>,
     scalars: Vec<Type>,
     counters: usize,
 }
@@ -45,7 +48,7 @@ pub struct Builder {
 /// A loop counter that stays within `0..extent`.
 #[derive(Clone)]
 pub struct Axis {
-    id: usize,
+    pub id: usize,
     pub extent: Affine,
 }
 
@@ -56,19 +59,25 @@ impl Axis {
 }
 
 impl Builder {
-    pub fn new(mut rng: Rng) -> Builder {
-        let ty = match rng.u32(..20) {
+    pub fn new(mut rng: Rng, dialect: Dialect) -> Builder {
+        let ty = match rng.u32(..if dialect.exact { 15 } else { 21 }) {
             0..9 => Type::F64,
             9..15 => Type::F32,
             15..18 => Type::I32,
             18 => Type::U32,
-            _ => Type::I64,
+            19 => Type::I64,
+            _ => Type::U64,
+        };
+        let index_type = match dialect.language {
+            Language::Rust if rng.u32(..4) != 0 => IndexType::UnsignedLong,
+            _ => INDEX_TYPES[rng.usize(..INDEX_TYPES.len())],
         };
         Builder {
+            dialect,
             ty,
             plain: rng.f32() < 0.55,
             layout: LAYOUTS[rng.usize(..LAYOUTS.len())],
-            index_type: INDEX_TYPES[rng.usize(..INDEX_TYPES.len())],
+            index_type,
             restrict: rng.f32() < 0.25,
             arrays: Vec::new(),
             scalars: Vec::new(),
@@ -77,9 +86,22 @@ impl Builder {
         }
     }
 
-    pub fn finish(self, seed: u64, body: Vec<Statement>) -> Program {
+    pub fn finish(
+        mut self,
+        seed: u64,
+        body: Vec<Statement>,
+        features: Vec<&'static str>,
+    ) -> Program {
+        use Container::*;
         Program {
             seed,
+            dialect: self.dialect,
+            container: match self.dialect.language {
+                Language::C => Pointer,
+                Language::Cpp => self.pick(&[Vector, Vector, CheckedVector]),
+                Language::Rust => self.pick(&[Vector, Slice]),
+            },
+            features,
             size_type: self.index_type,
             arrays: self.arrays,
             scalars: self.scalars,
@@ -139,6 +161,7 @@ impl Builder {
             step,
             reversed,
             band: None,
+            form: Form::Counted,
         }
     }
 
@@ -179,11 +202,17 @@ impl Builder {
 
     pub fn new_array_of(&mut self, element: Type, axes: &[Axis]) -> usize {
         let layout = if self.quirk(0.15) { self.pick(&LAYOUTS) } else { self.layout };
-        let layout = if axes.len() < 2 { Layout::Flat } else { layout };
+        let layout = match layout {
+            _ if axes.len() < 2 => Layout::Flat,
+            Layout::VariableLength if self.dialect.language != Language::C => Layout::RowPointers,
+            Layout::Fixed if self.dialect.language != Language::C => Layout::Flat,
+            _ => layout,
+        };
         let shape = if axes.is_empty() { vec![1.into()] } else { shape(axes) };
         let restrict = self.restrict != self.quirk(0.15);
-        self.arrays.push(Array { element, layout, shape, restrict, class: self.arrays.len() });
-        self.arrays.len() - 1
+        let (holder, class) = (Holder::Parameter, self.arrays.len());
+        self.arrays.push(Array { element, layout, holder, shape, restrict, class });
+        class
     }
 
     /// A second array that can be swapped with this one.
@@ -225,8 +254,12 @@ impl Builder {
 
     /// Stores a scalar where the runtime sees it.
     pub fn live_out(&mut self, scalar: &Place) -> Statement {
-        let array = self.new_array_of(self.ty, &[]);
-        self.assign(&Place::element(array, [0.into()]), scalar.read())
+        self.live_out_as(self.ty, scalar)
+    }
+
+    pub fn live_out_as(&mut self, ty: Type, scalar: &Place) -> Statement {
+        let array = self.new_array_of(ty, &[]);
+        Statement::Assign(Place::element(array, [0.into()]), ty, scalar.read())
     }
 
     /// The statement, now and then under a condition.

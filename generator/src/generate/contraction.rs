@@ -4,7 +4,7 @@
 use super::builder::{Axis, Builder, at};
 use super::values::fold;
 use crate::program::Operation::{self, *};
-use crate::program::{Condition, Expression, Place, Statement, Type};
+use crate::program::{Condition, Expression, Place, Statement, Twist, Type};
 
 struct Contraction {
     free: Vec<Axis>,
@@ -76,7 +76,7 @@ impl Builder {
         if let (true, Place::Element(_, subscripts)) = (self.quirk(0.5), &mut place) {
             for (subscript, position) in subscripts.iter_mut().zip(positions) {
                 subscript.index.constant -= 2;
-                subscript.clamp = Some(position.extent.clone());
+                subscript.twist = Some(Twist::Clamp(position.extent.clone()));
             }
         }
         place.read()

@@ -1,9 +1,10 @@
 //! Chooses the calls of a kernel: empty, tiny, around the edges of vectors and tiles, and large.
 
 use crate::affine::{SIZES, Sizes};
+use crate::exact::is_exact;
 use crate::extents::Extents;
 use crate::memory;
-use crate::program::{Input, Overlap, Program};
+use crate::program::{Container, Input, Overlap, Program, Variety};
 use fastrand::Rng;
 
 /// Limits that keep a program's run to a few milliseconds.
@@ -17,6 +18,8 @@ const HUGE_WORK: i64 = 40_000_000;
 pub fn add(program: &mut Program, rng: &mut Rng) -> usize {
     let extents = Extents::of(program);
     let large_work = if rng.u32(..8) == 0 { HUGE_WORK } else { LARGE_WORK };
+    // Containers own their cells, and the proof of exactness takes arrays to be apart.
+    let may_alias = program.container == Container::Pointer && !program.dialect.exact;
     for slot in 0..10 {
         let (mut sizes, work): (Sizes, i64) = match slot {
             0 => (draw(|| if rng.bool() { 0 } else { rng.i64(1..20) }), WORK),
@@ -30,22 +33,32 @@ pub fn add(program: &mut Program, rng: &mut Rng) -> usize {
             _ => (draw(|| near_edge(rng)), WORK),
         };
         // Only a few inputs alias, so that the others can take the fast branch.
-        let aliased = matches!(slot, 4 | 5);
+        let aliased = matches!(slot, 4 | 5) && may_alias;
         let mut input = Input {
             sizes,
             at_end: slot % 3 != 0 || rng.bool(),
-            row_gap: if slot == 6 {
+            row_gap: if slot == 6 && !program.dialect.exact {
                 -rng.i64(1..4)
             } else {
                 rng.choice([0, 0, 1, 3, 16]).unwrap_or(0)
             },
             descending_rows: slot == 7,
             overlap: if aliased { overlap(program, rng) } else { None },
+            variety: match slot {
+                3 => Variety::None,
+                2 | 5 | 7 => Variety::Ragged,
+                6 => Variety::OneRow,
+                _ => Variety::Labels,
+            },
+            extremes: if matches!(slot, 2 | 5..=8) { rng.u32(1..1000) } else { 0 },
         };
         loop {
             input.sizes = sizes;
             program.inputs.push(input.clone());
-            if extents.work(&sizes) <= work && fits_in_memory(program, &extents) {
+            if extents.work(&sizes) <= work
+                && (!program.dialect.exact || is_exact(program, &sizes))
+                && fits_in_memory(program, &extents)
+            {
                 break;
             }
             program.inputs.pop();

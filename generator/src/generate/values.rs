@@ -59,7 +59,7 @@ impl Builder {
         match self.rng.u32(..10) {
             0 => Abs.of([value]),
             1 => Max.of([value, Expression::Constant(0)]),
-            2 if !self.ty.is_float() => Halve.of([value]),
+            2 if !self.ty.is_float() => ShiftRight.of([value, Expression::Constant(1)]),
             2 if self.quirk(0.3) => Sqrt.of([Add.of([value, Expression::Constant(3)])]),
             2 => Sqrt.of([Abs.of([value])]),
             3 if self.quirk(1.0) => {
@@ -84,6 +84,8 @@ impl Builder {
     pub fn reducer(&mut self) -> Operation {
         if !self.ty.is_float() && self.chance(0.1) {
             Xor
+        } else if self.dialect.exact && self.chance(0.25) {
+            self.pick(&[LibraryMin, LibraryMax])
         } else {
             self.pick(&[Add, Add, Add, Add, Subtract, Subtract, Min, Max])
         }
