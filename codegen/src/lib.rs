@@ -9,6 +9,7 @@ mod buffers;
 mod compare;
 mod control;
 mod effects;
+mod fork;
 mod guard;
 mod idle;
 mod index;

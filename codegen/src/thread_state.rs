@@ -1,11 +1,12 @@
-//! What each thread has its own copy of: `errno`, and the floating-point controls.
+//! What each thread has its own copy of: `errno`, and the floating-point controls and flags.
 //!
 //! The source runs on one thread, so workers borrow the caller's controls and hand their errors
-//! back to it.
+//! and flags back to it.
 
 use super::*;
+use polynest_llvm::Platform;
 
-const INT: Scalar = Scalar::Int(32);
+pub(crate) const INT: Scalar = Scalar::Int(32);
 
 impl<'m> Emitter<'_, 'm> {
     pub(crate) fn errno(&self) -> Value<'m> {
@@ -60,44 +61,45 @@ impl<'m> Emitter<'_, 'm> {
         });
     }
 
-    /// The rounding mode and the handling of subnormal numbers.
+    /// The rounding mode, the handling of subnormal numbers, and the traps.
     pub(crate) fn float_controls(&self) -> Value<'m> {
-        match self.architecture() {
-            Architecture::X86 => {
-                let slot = self.variable(self.b.module.constant(0, INT));
-                self.b.intrinsic("x86.sse.stmxcsr", &[], &[slot]);
-                self.load(INT, slot)
-            }
-            Architecture::Arm => self.b.intrinsic("aarch64.get.fpcr", &[], &[]),
-            Architecture::Other => self.b.intrinsic("get.rounding", &[], &[]),
+        if !self.is_x86() {
+            return self.b.intrinsic("aarch64.get.fpcr", &[], &[]);
         }
+        let slot = self.variable(self.b.module.constant(0, INT));
+        self.b.intrinsic("x86.sse.stmxcsr", &[], &[slot]);
+        self.load(INT, slot)
     }
 
     pub(crate) fn set_float_controls(&self, controls: Value<'m>) {
-        match self.architecture() {
-            Architecture::X86 => {
-                self.b.intrinsic("x86.sse.ldmxcsr", &[], &[self.variable(controls)])
-            }
-            Architecture::Arm => self.b.intrinsic("aarch64.set.fpcr", &[], &[controls]),
-            Architecture::Other => self.b.intrinsic("set.rounding", &[], &[controls]),
-        };
+        if self.is_x86() {
+            self.b.intrinsic("x86.sse.ldmxcsr", &[], &[self.variable(controls)]);
+        } else {
+            self.b.intrinsic("aarch64.set.fpcr", &[], &[controls]);
+        }
+    }
+
+    /// The register with the flags of the exceptions so far. On x86 it holds the controls too.
+    pub(crate) fn float_status(&self) -> Value<'m> {
+        if self.is_x86() {
+            self.float_controls()
+        } else {
+            self.b.intrinsic("aarch64.get.fpsr", &[], &[])
+        }
+    }
+
+    pub(crate) fn set_float_status(&self, status: Value<'m>) {
+        if self.is_x86() {
+            self.set_float_controls(status);
+        } else {
+            self.b.intrinsic("aarch64.set.fpsr", &[], &[status]);
+        }
     }
 
     pub(crate) fn is_x86(&self) -> bool {
-        matches!(self.architecture(), Architecture::X86)
-    }
-
-    fn architecture(&self) -> Architecture {
-        match self.b.module.triple() {
-            triple if triple.starts_with("x86_64") => Architecture::X86,
-            triple if triple.starts_with("aarch64") => Architecture::Arm,
-            _ => Architecture::Other,
+        match self.b.module.platform().expect("other targets are declined") {
+            Platform::X86_64 => true,
+            Platform::AArch64 => false,
         }
     }
-}
-
-enum Architecture {
-    X86,
-    Arm,
-    Other,
 }

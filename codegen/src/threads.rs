@@ -8,7 +8,8 @@ const NEXT: i64 = 0;
 const THREADED: i64 = 8;
 const ERRORS: i64 = 16;
 const CONTROLS: i64 = 32;
-const CAPTURED: i64 = 40;
+const STATUS: i64 = 40;
+const CAPTURED: i64 = 48;
 /// Chunks for each thread: enough to balance a triangle, too few to contend for the counter.
 const CHUNKS: i64 = 16;
 
@@ -22,28 +23,40 @@ impl<'a, 'm> Emitter<'a, 'm> {
     pub(crate) fn thread_limit(&mut self) -> Value<'m> {
         self.keeping_errno(|e| {
             let nested = e.compare(Predicate::Ne, e.ask_runtime("omp_in_parallel"), e.b.int(0));
-            let (owner, process) =
-                (e.b.module.shared_word(c"polynest.process"), e.ask_runtime("getpid"));
-            let first = e.b.atomic_add(owner, e.b.int(0));
-            let is_first = e.compare(Predicate::Eq, first, e.b.int(0));
-            e.when(Some(is_first), |e| _ = e.b.store(process, owner));
-            let forked = e.compare(Predicate::Ne, e.select(is_first, process, first), process);
+            let forked = e.may_be_forked();
             e.select(e.op(Or, nested, forked), e.b.int(1), e.ask_runtime("omp_get_max_threads"))
         })
     }
 
-    /// A function that runs `worker` under the caller's floating-point controls. LLVM moves
-    /// arithmetic across a change of those, but not out of a call.
+    /// A function that runs `worker` under the caller's floating-point controls, and collects its
+    /// flags. LLVM moves arithmetic across an access to those, but not out of a call.
     fn team_entry(&self, worker: Function<'m>) -> Function<'m> {
         let pointer = self.b.module.scalar_type(Scalar::Pointer);
         let function = self.job.helper("polynest.team", &[pointer], None);
         let (mut entry, block) =
             (Emitter::new(self.job, function.entry(), Vec::new()), function.argument(0));
-        let own = entry.float_controls();
-        entry.set_float_controls(entry.b.load(own.ty(), entry.offset(block, CONTROLS)));
+        let (controls, status) = (entry.float_controls(), entry.float_status());
+        // The flags start as the caller's, since an earlier job may have left others in this thread.
+        let (collected, none) = (entry.offset(block, STATUS), entry.op(Xor, status, status));
+        entry.set_float_status(entry.b.atomic_or(collected, none));
+        entry.set_float_controls(entry.b.load(controls.ty(), entry.offset(block, CONTROLS)));
         entry.collecting_errors(entry.offset(block, ERRORS), |e| _ = e.b.call(worker, &[block]));
-        entry.set_float_controls(own);
+        entry.b.atomic_or(collected, entry.float_status());
+        entry.set_float_status(status);
+        entry.set_float_controls(controls);
         entry.b.ret(None);
+        function
+    }
+
+    /// A function that adds the flags of a team to those of the current thread.
+    fn flag_raiser(&self) -> Function<'m> {
+        let pointer = self.b.module.scalar_type(Scalar::Pointer);
+        let function = self.job.helper("polynest.flags", &[pointer], None);
+        let raiser = Emitter::new(self.job, function.entry(), Vec::new());
+        let own = raiser.float_status();
+        let collected = raiser.b.load(own.ty(), raiser.offset(function.argument(0), STATUS));
+        raiser.set_float_status(raiser.op(Or, own, collected));
+        raiser.b.ret(None);
         function
     }
 
@@ -93,15 +106,15 @@ impl<'a, 'm> Emitter<'a, 'm> {
         worker.tile.filling = self.tile.filling;
         worker.share_of(inner, first, last);
         worker.b.ret(None);
-        let entry = self.team_entry(function);
-        self.functions.extend([function, entry]);
+        let (entry, raiser) = (self.team_entry(function), self.flag_raiser());
+        self.functions.extend([function, entry, raiser]);
 
         let block = self.b.slot(self.b.int(0).ty(), CAPTURED / 8 + captured.len() as i64, 64);
         let (threads, worthwhile) = (self.thread_limit(), self.cond(&inner.parallel));
         let threaded =
             self.op(And, worthwhile, self.compare(Predicate::Sgt, threads, self.b.int(1)));
         let zero = self.b.int(0);
-        let header = [zero, threaded, zero, zero, self.float_controls()];
+        let header = [zero, threaded, zero, zero, self.float_controls(), self.float_status()];
         for (word, value) in (0..).zip(header.into_iter().chain(captured)) {
             self.b.store(value, self.offset(block, 8 * word));
         }
@@ -114,6 +127,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             let args = [entry.as_value(), block, none, none];
             emitter.keeping_errno(|e| e.b.call_named("GOMP_parallel", &args, None));
             emitter.raise(emitter.offset(block, ERRORS));
+            emitter.b.call(raiser, &[block]);
         });
     }
 

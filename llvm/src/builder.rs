@@ -249,10 +249,18 @@ impl<'m> Builder<'m> {
 
     /// Adds to a 64-bit counter that threads share.
     pub fn atomic_add(&self, pointer: Value<'m>, amount: Value<'m>) -> Value<'m> {
-        let add = LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd;
+        self.atomic(LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpAdd, pointer, amount)
+    }
+
+    /// Sets bits in a word that threads share.
+    pub fn atomic_or(&self, pointer: Value<'m>, bits: Value<'m>) -> Value<'m> {
+        self.atomic(LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpOr, pointer, bits)
+    }
+
+    fn atomic(&self, change: LLVMAtomicRMWBinOp, pointer: Value<'m>, by: Value<'m>) -> Value<'m> {
         let relaxed = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
         // SAFETY: see the module comment.
-        Value::new(unsafe { LLVMBuildAtomicRMW(self.raw, add, pointer.0, amount.0, relaxed, 0) })
+        Value::new(unsafe { LLVMBuildAtomicRMW(self.raw, change, pointer.0, by.0, relaxed, 0) })
     }
 
     /// Swaps a pointer that threads share, and with it the right to the memory behind it.

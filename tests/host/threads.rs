@@ -51,3 +51,45 @@ fn threads_leave_errno_rounding_and_fork_as_they_were() {
         assert_eq!(printed, expected, "{runtime}");
     }
 }
+
+const PARALLEL: &str = "-O2 -mllvm -polynest=force;parallel;schedule=static";
+/// What `worker_flags.c` prints.
+const FLAGS: &str = "100 010 101 000 ";
+
+#[test]
+fn the_flags_of_each_thread_reach_the_caller() {
+    let sandbox = programs();
+    sandbox.run(&format!("{TRACED} {PARALLEL} -c worker_flags.c"));
+    for runtime in RUNTIMES {
+        sandbox.run(&format!("clang-22 {runtime} worker_flags.o -lm"));
+        let printed = sandbox.assert_runs_fast("env OMP_NUM_THREADS=3 ./a.out").stdout;
+        assert_eq!(printed, FLAGS, "{runtime}");
+    }
+}
+
+#[test]
+fn the_flags_reach_the_caller_on_aarch64() {
+    let sandbox = programs();
+    let target = "--target=aarch64-linux-gnu -fuse-ld=lld -static";
+    sandbox.run(&format!("{TRACED} {PARALLEL} {target} worker_flags.c -lm -l:libgomp.a"));
+    let run = "env OMP_NUM_THREADS=3 qemu-aarch64 ./a.out";
+    assert_eq!(sandbox.assert_runs_fast(run).stdout, FLAGS);
+}
+
+#[test]
+fn a_child_does_not_wait_for_threads_that_others_started() {
+    let sandbox = programs();
+    sandbox.run(&format!("{TRACED} {PARALLEL} -fPIC -c worker_flags.c"));
+    for runtime in RUNTIMES {
+        sandbox.run(&format!("clang-22 {runtime} -shared worker_flags.o -lm -o kernel.so"));
+        sandbox.run(&format!("clang-22 {runtime} late_fork.c"));
+        for loading in ["", "early"] {
+            let run = format!("env OMP_NUM_THREADS=3 ./a.out {loading}");
+            assert_eq!(
+                sandbox.assert_runs_fast(&run).stdout,
+                "9 9 status 0",
+                "{runtime} {loading}"
+            );
+        }
+    }
+}
