@@ -1,9 +1,12 @@
 //! Puts loop nests into a regular form before the host inlines.
 
 mod candidates;
+mod folding;
+mod loops;
 mod rolled;
 
 pub use candidates::{first_nest, nest_candidates};
+pub use folding::may_fold_late;
 pub use rolled::ROLLED;
 
 use polynest_llvm::{Analyses, Function, Kind, Value};

@@ -3,6 +3,7 @@
 use crate::miss::{Miss, Sort};
 use crate::names;
 use polynest_llvm::{Analyses, Function};
+use polynest_model::Target;
 use polynest_options::Options;
 use polynest_scop::Nest;
 
@@ -85,6 +86,18 @@ pub fn function<'m>(
         return Err(Miss::new(Sort::Target, "the target does not have 64-bit pointers".into()));
     }
     Ok(())
+}
+
+pub fn rounding<'m>(
+    nest: &Nest<'m>,
+    analyses: &Analyses<'m>,
+    target: &Target,
+) -> Result<(), Miss<'m>> {
+    const MESSAGE: &str = "the rounding of a constant times a counter depends on whether the \
+                           compiler unrolls its loop (-ffp-contract=off settles that)";
+    let may_fold = target.fused_multiply_add
+        && polynest_canonicalize::may_fold_late(analyses, &nest.blocks, target.vector_bytes);
+    if may_fold { Err(Miss::new(Sort::NoModel("Rounding".into()), MESSAGE.into())) } else { Ok(()) }
 }
 
 pub fn loops<'m>(nest: &Nest<'m>) -> Result<(), Miss<'m>> {

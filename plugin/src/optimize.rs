@@ -109,6 +109,7 @@ impl<'m> Optimizer<'_, 'm> {
         if !self.options.force {
             admit::loops(nest)?;
         }
+        admit::rounding(nest, self.source.analyses, &self.target)?;
         let solver = Solver::new(self.options.max_operations);
         let lifted = &*model.insert(guarded(|| self.lift(nest, &solver))?);
         let plan = guarded(|| self.plan(nest, lifted, &solver))?;
