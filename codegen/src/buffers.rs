@@ -35,7 +35,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
         if scratch.offsets.is_empty() {
             return;
         }
-        self.check(&scratch.fits(), trace::SCRATCH);
+        self.check(&scratch.fits, trace::SCRATCH);
         let [bytes] = self.checked_values([&scratch.bytes], trace::SCRATCH);
         let threads = if self.job.plan.is_parallel() { self.thread_limit() } else { self.b.int(1) };
         self.buffers.heap = Some(self.acquire_scratch(bytes, threads));

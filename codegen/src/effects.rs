@@ -98,13 +98,14 @@ impl<'m> Emitter<'_, 'm> {
         active: Mask<'m>,
     ) -> Value<'m> {
         let args = self.widen(args);
-        let result = self.b.slot(args[0].ty(), 1, 8);
+        let result = self.lane_slot(args[0].ty(), args.len());
         let found =
             self.variable(self.b.splat(self.b.module.constant(0, ty), args[0].ty().lanes()));
         self.rarely(active, |e| {
             let routine =
                 e.b.module.function(Operator::complex_routine(ty)).expect("the source calls it");
-            let slots: Vec<_> = args.iter().map(|&arg| e.variable(arg)).collect();
+            let slots: Vec<_> = (0..args.len()).map(|n| e.lane_slot(args[n].ty(), n)).collect();
+            args.iter().zip(&slots).for_each(|(&arg, &slot)| _ = e.b.store(arg, slot));
             let last = e.b.int((args[0].ty().lanes() - 1) * ty.bytes());
             e.count_up(e.b.int(0), last, ty.bytes(), |e, bytes| {
                 let at = |slot| e.op(Operator::Offset, slot, bytes);

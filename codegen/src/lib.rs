@@ -10,6 +10,7 @@ mod compare;
 mod control;
 mod effects;
 mod fork;
+mod frame;
 mod guard;
 mod idle;
 mod index;
@@ -32,6 +33,7 @@ mod transpose;
 mod window;
 
 pub use compare::{Comparison, Scan, Writes};
+pub use frame::stack_bytes;
 pub use site::{Site, connect};
 pub use stopwatch::time;
 
@@ -86,6 +88,7 @@ struct Emitter<'a, 'm> {
     guard: guard::State<'m>,
     buffers: buffers::State<'a, 'm>,
     scratch: scratch::State<'m>,
+    lane_slots: FxHashMap<(polynest_llvm::Type<'m>, usize), Value<'m>>,
     tile: tile::TileState<'a, 'm>,
     /// Where a rehearsal for option `compare` saves cells.
     journal: Option<compare::Journal<'m>>,
@@ -199,6 +202,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             guard: guard::State::new(block, None),
             buffers: buffers::State::default(),
             scratch: scratch::State::default(),
+            lane_slots: FxHashMap::default(),
             tile: tile::TileState::default(),
             journal: None,
             scopes: Vec::new(),

@@ -140,6 +140,22 @@ impl<'m> Value<'m> {
         unsafe { !LLVMIsAAllocaInst(self.0).is_null() }
     }
 
+    /// The size of a stack slot for one value, with the most padding that its alignment can add.
+    pub fn slot_bytes(self) -> Option<i64> {
+        let module = self.block().filter(|_| self.is_stack_slot())?.function().module();
+        // SAFETY: see the module comment.
+        unsafe {
+            let layout = llvm_sys::target::LLVMGetModuleDataLayout(module.0);
+            let bytes = llvm_sys::target::LLVMABISizeOfType(layout, LLVMGetAllocatedType(self.0));
+            Some(bytes as i64 + i64::from(LLVMGetAlignment(self.0)) - 1)
+        }
+    }
+
+    pub fn is_load(self) -> bool {
+        // SAFETY: see the module comment.
+        unsafe { !LLVMIsALoadInst(self.0).is_null() }
+    }
+
     pub fn is_phi(self) -> bool {
         // SAFETY: see the module comment.
         unsafe { !LLVMIsAPHINode(self.0).is_null() }
@@ -220,6 +236,13 @@ impl Type<'_> {
                 _ => None,
             }
         }
+    }
+
+    /// The type in the model of each lane of a vector, or of a scalar.
+    pub fn element(self) -> Option<Scalar> {
+        // SAFETY: see the module comment.
+        if self.lanes() > 1 { Type::new(unsafe { LLVMGetElementType(self.0) }) } else { self }
+            .scalar()
     }
 
     /// One, unless it is a fixed-length vector.

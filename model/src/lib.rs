@@ -11,6 +11,7 @@ mod record;
 mod reduction;
 mod rewrite;
 mod scop;
+mod scratch;
 mod symbols;
 mod target;
 pub mod text;
@@ -20,8 +21,8 @@ pub use demand::{Demand, Harmless};
 pub use expr::{Errno, Expr, ExprId, Exprs, Op, Operator, Predicate, Scalar};
 pub use index::{Atom, Index, Monomial, Var, gcd};
 pub use plan::{
-    Axis, BUFFER_ALIGNMENT, Extent, Kept, Layout, Loop, Node, Origin, Pack, Part, Plan, Run,
-    Scratch, Shape, Shares, Step, Tile,
+    Axis, Extent, Kept, Layout, Loop, Node, Origin, Pack, Part, Plan, Run, Shape, Shares, Step,
+    Tile,
 };
 pub use record::{Missed, Record};
 pub use reduction::Fold;
@@ -30,5 +31,6 @@ pub use scop::{
     Access, Array, ArrayId, Assumption, Base, Check, Param, Region, Rows, Scop, Statement,
     StatementId,
 };
+pub use scratch::{BUFFER_ALIGNMENT, Scratch};
 pub use symbols::demangle;
 pub use target::Target;

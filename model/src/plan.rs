@@ -3,7 +3,7 @@
 //! Each node runs a set of statement instances and hands them on to its children, so the tree
 //! can be checked from the top down and emitted without any further decision.
 
-use crate::{Access, ArrayId, Cond, ExprId, Index, Scop, StatementId, Target, Var};
+use crate::{Access, ArrayId, Cond, ExprId, Index, Scop, StatementId, Var};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -152,16 +152,6 @@ pub struct Run {
     pub mask: Cond,
 }
 
-/// One thread's scratch memory.
-pub struct Scratch<'p> {
-    /// Each buffer in it, and the byte at which that starts.
-    pub offsets: Vec<(&'p Layout, Index)>,
-    pub bytes: Index,
-}
-
-/// Buffers start at a cache line.
-pub const BUFFER_ALIGNMENT: i64 = 64;
-
 impl Plan {
     pub fn is_parallel(&self) -> bool {
         self.root
@@ -170,28 +160,10 @@ impl Plan {
             .any(|node| matches!(node, Node::Loop(l) if !l.parallel.is_false()))
     }
 
-    /// Where the buffers that do not fit on the stack lie. The smallest get the stack first.
-    pub fn scratch(&self, scop: &Scop) -> Scratch<'_> {
-        let buffers = self.root.descendants().into_iter().filter_map(|node| node.buffer(scop));
-        let mut fixed: Vec<_> =
-            buffers.filter_map(|(layout, bytes)| Some((layout, bytes.as_constant()?))).collect();
-        fixed.sort_by_key(|buffer| buffer.1);
-        let mut left = Target::STACK_BYTES;
-        fixed.retain(|buffer| {
-            left = left.saturating_sub(buffer.1);
-            left >= 0
-        });
-        let is_on_stack = |layout: &Layout| fixed.iter().any(|own| std::ptr::eq(own.0, layout));
-        let mut offsets = Vec::new();
-        let bytes = self.root.lay_out(scop, &is_on_stack, &mut offsets);
-        Scratch { offsets, bytes }
-    }
-}
-
-impl Scratch<'_> {
-    /// When it is within the limit.
-    pub fn fits(&self) -> Cond {
-        Cond::le(&self.bytes, Target::SCRATCH_BYTES)
+    /// This plan where its scratch memory `fits`, and elsewhere another one for the same nest.
+    pub fn unless_too_large(mut self, fits: Cond, other: Plan) -> Plan {
+        self.steps.push("a version with less scratch memory".into());
+        Plan { root: Node::If(fits, Box::new(self.root), Box::new(other.root)), ..self }
     }
 }
 
@@ -323,28 +295,6 @@ impl Node {
             _ => return None,
         };
         Some((layout, layout.cells() * element.bytes()))
-    }
-
-    /// Puts the buffers of a whole plan one after the other, and returns their size. A run takes
-    /// only one version of a plan, so versions share their memory.
-    fn lay_out<'p>(
-        &'p self,
-        scop: &Scop,
-        is_on_stack: &dyn Fn(&Layout) -> bool,
-        offsets: &mut Vec<(&'p Layout, Index)>,
-    ) -> Index {
-        if let Node::If(condition, then, otherwise) = self {
-            let [then, otherwise] =
-                [then, otherwise].map(|version| version.lay_out(scop, is_on_stack, offsets));
-            return Index::select(condition.clone(), then, otherwise);
-        }
-        let buffers = self.descendants().into_iter().filter_map(|node| node.buffer(scop));
-        buffers.filter(|buffer| !is_on_stack(buffer.0)).fold(0.into(), |end, (layout, bytes)| {
-            offsets.push((layout, end.clone()));
-            let lines =
-                (bytes.greatest(&0.into()) + (BUFFER_ALIGNMENT - 1)).div_floor(BUFFER_ALIGNMENT);
-            end + lines * BUFFER_ALIGNMENT
-        })
     }
 
     /// This node and all below it, parents first.

@@ -17,9 +17,9 @@ pub struct Target {
 }
 
 impl Target {
-    /// The most that the frames of a nest's functions take together: half of a 32 KiB stack. The
-    /// rest is for the callers, the thread's own data, library calls and a signal.
-    pub const FRAME_BYTES: i64 = 16 << 10;
+    /// The most that the frames of a nest's functions may be estimated to take together. The rest
+    /// of a 32 KiB stack is for the thread's own data, the callers and library calls.
+    pub const FRAME_BYTES: i64 = 24 << 10;
     /// The most of that which buffers take.
     pub const STACK_BYTES: i64 = 4 << 10;
     /// What a block of scratch memory holds ahead of its buffers: one cache line.

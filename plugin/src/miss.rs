@@ -27,6 +27,8 @@ pub enum Sort {
     NoPlan,
     NoGain,
     Limit,
+    /// The generated code would not fit a small stack.
+    Stack,
     Internal,
 }
 

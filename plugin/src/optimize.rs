@@ -112,8 +112,28 @@ impl<'m> Optimizer<'_, 'm> {
         admit::rounding(nest, self.source.analyses, &self.target)?;
         let solver = Solver::new(self.options.max_operations);
         let lifted = &*model.insert(guarded(|| self.lift(nest, &solver))?);
-        let plan = guarded(|| self.plan(nest, lifted, &solver))?;
-        self.install(nest, lifted, &plan, self.options)
+        self.plan_and_install(nest, lifted, &solver)
+    }
+
+    /// Spilled vectors make frames large, so code that needs too much stack gets narrower ones.
+    fn plan_and_install(
+        &mut self,
+        nest: &Nest<'m>,
+        lifted: &Lifted<'m>,
+        solver: &Solver,
+    ) -> Result<(), Miss<'m>> {
+        let plan = guarded(|| self.plan(nest, lifted, solver))?;
+        let (outcome, width) =
+            (self.install(nest, lifted, &plan, self.options), self.target.vector_bytes);
+        match outcome {
+            Err(miss) if miss.sort == Sort::Stack && width > Target::SSE2.vector_bytes => {
+                self.target.vector_bytes = width / 2;
+                let narrower = self.plan_and_install(nest, lifted, solver);
+                self.target.vector_bytes = width;
+                narrower.or(Err(miss))
+            }
+            outcome => outcome,
+        }
     }
 
     fn install(

@@ -109,7 +109,7 @@ impl Planner<'_> {
     }
 
     fn fuse(&self, work: Work, groups: Vec<Vec<usize>>, level: usize) -> Planned {
-        if let Some(planned) = self.accumulate(&work) {
+        if let Some(planned) = self.strip_temporaries(&work).or_else(|| self.accumulate(&work)) {
             return planned;
         }
         let parts: Vec<_> = groups.iter().map(|group| work.select(group)).collect();

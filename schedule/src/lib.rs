@@ -21,6 +21,7 @@ mod script;
 mod shape;
 mod size;
 mod skewing;
+mod strips;
 mod tiling;
 mod tree;
 mod versions;
@@ -29,6 +30,7 @@ mod work;
 
 pub use dependences::{Dependence, dependences};
 pub use script::{Level, Outline, Placement, follow};
+pub use strips::plan_in_strips;
 
 use polynest_model::*;
 use polynest_sets::Solver;
@@ -78,6 +80,7 @@ struct Planner<'a> {
     accesses: Vec<Vec<&'a Access>>,
     /// The estimated number of instances of the busiest statement.
     total: f64,
+    oversized: strips::Oversized,
     steps: RefCell<Vec<String>>,
     estimates: RefCell<Vec<estimate::Estimate>>,
     /// Calls of the recursion left, which bounds time and code size.
@@ -115,6 +118,7 @@ impl<'a> Planner<'a> {
             dependences: dependences(scop, solver),
             accesses: (0..scop.statements.len()).map(|id| scop.accesses(id)).collect(),
             total: 0.0,
+            oversized: strips::Oversized::default(),
             steps: RefCell::default(),
             estimates: RefCell::default(),
             fuel: Cell::new(600),
@@ -132,7 +136,7 @@ impl<'a> Planner<'a> {
         if work.tile.is_some() {
             return self.lockstep(work);
         }
-        if let Some(planned) = self.accumulate(&work) {
+        if let Some(planned) = self.strip_temporaries(&work).or_else(|| self.accumulate(&work)) {
             return planned;
         }
         let groups = self.components(&work);
@@ -174,7 +178,10 @@ impl fmt::Display for Refusal {
             }
             Refusal::NoOrder => write!(f, "no loop order was found for its dependences"),
             Refusal::NoHeap => {
-                write!(f, "it needs scratch memory, and this function may not call malloc")
+                write!(
+                    f,
+                    "it needs scratch memory, and this function may not ask the system for any"
+                )
             }
             Refusal::TooLarge => {
                 write!(f, "it is past the limit on emitted instructions (option 'max-emitted')")

@@ -35,7 +35,8 @@ impl Planner<'_> {
         let alone =
             work.pieces.iter().filter(|piece| piece.statement == main.statement).count() == 1;
         let is_short = work.extent(rows) < MIN_ROWS;
-        if !alone || self.is_cold(work) || !self.target.heap {
+        let has_room = self.target.heap && !self.oversized.packs.contains(&main.statement);
+        if !alone || self.is_cold(work) || !has_room {
             return;
         }
         let exprs = &self.scop.exprs;

@@ -51,7 +51,23 @@ pub fn plan(
     options: &Options,
     solver: &Solver,
 ) -> Result<Plan, Failure> {
-    checked(scop, options, solver, |tuning| polynest_schedule::plan(scop, target, tuning, solver))
+    let make = |tuning: &Tuning| polynest_schedule::plan(scop, target, tuning, solver);
+    let first = checked(scop, options, solver, make)?;
+    let fits = first.scratch(scop).fits;
+    if fits.is_true() {
+        return Ok(first);
+    }
+    // With a budget of its own, a plan for huge sizes cannot cost the nest the one that it has.
+    let solver = Solver::new(options.max_operations);
+    let in_strips = checked(scop, options, &solver, |tuning| {
+        polynest_schedule::plan_in_strips(scop, target, tuning, &solver, &first)
+    });
+    match in_strips {
+        second if fits.is_false() => second,
+        Ok(second) => Ok(first.unless_too_large(fits, second)),
+        Err(wrong @ Failure::Wrong(_)) => Err(wrong),
+        Err(_) => Ok(first),
+    }
 }
 
 /// The planner's own plan, even if it expects no gain.

@@ -118,3 +118,54 @@ fn more_rows_than_the_guard_can_list_are_still_told_apart() {
     let finished = sandbox.run("./a.out");
     assert_eq!((&finished.stdout[..], branches(&finished)), ("2 4\n", (1, 1)));
 }
+
+/// Each kernel spills for another reason. The filter fits with narrower vectors, and the last with none.
+#[test]
+fn frames_fit_a_small_stack() {
+    let sandbox = programs();
+    let terms: Vec<_> = (0..300).map(|n| format!("b[{n}] * a[i * n + j + {n}]")).collect();
+    let filter = format!(
+        "void kernel(long n, float *a, float *b, float *c) {{
+          for (long j = 0; j < n - 300; j++)
+            for (long i = 0; i < n; i++) c[i * n + j] = {};
+        }}",
+        terms.join(" + ")
+    );
+    let product = fs::read_to_string(sandbox.path("transposed.c")).unwrap();
+    sandbox.write("filter.c", &filter);
+    sandbox.write("complex.c", &product.replace("double", "float _Complex"));
+    for (source, options, remark) in [
+        ("complex.c", "parallel", "optimized: "),
+        ("filter.c", "force", "optimized: register tiles"),
+        ("product.c", "tile-rows=32;tile-vectors=16;max-emitted=999999", "KiB of stack"),
+    ] {
+        let flags =
+            format!("-O3 -march=x86-64-v4 -mprefer-vector-width=512 -mllvm -polynest={options}");
+        let report = "-fstack-usage -Rpass=polynest -Rpass-missed=polynest";
+        let built = sandbox.run(&format!("{CLANG} {flags} {report} -c {source} -o x.o"));
+        assert_contains(&built.stderr, remark);
+        let usage = fs::read_to_string(sandbox.path("x.su")).unwrap();
+        let frames = usage.lines().map(|line| line.split('\t').nth(1).unwrap());
+        let bytes: u64 = frames.map(|bytes| bytes.parse::<u64>().unwrap()).sum();
+        assert!(bytes <= 24 << 10 && !usage.contains("dynamic"), "{source}\n{usage}");
+    }
+}
+
+#[test]
+fn long_temporaries_run_in_strips() {
+    let sandbox = programs();
+    sandbox.run("clang-22 -O3 -march=native temporaries.c -o plain");
+    sandbox.run(&format!("{TRACED} -O3 -march=native -mllvm -polynest=skip=main temporaries.c"));
+    let finished = sandbox.run("./a.out");
+    assert_eq!(finished.stdout, sandbox.run("./plain").stdout);
+    let (nests, _) = trace::split(&finished.stderr);
+    for kernel in ["standardize", "repeat", "filter_rows"] {
+        let is_fast = |nest: &&trace::Nest| nest.function == kernel && nest.original == 0;
+        assert_eq!(
+            nests.iter().find(is_fast).map(|nest| nest.fast),
+            Some(2),
+            "{}",
+            finished.stderr
+        );
+    }
+}

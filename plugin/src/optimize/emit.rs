@@ -33,11 +33,7 @@ impl<'m> Optimizer<'_, 'm> {
             dynamic: options.schedule == polynest_options::Schedule::Dynamic,
         };
         let generated = self.generate(job, lifted)?;
-        let blocks = polynest_codegen::connect(job, &generated, self.site(nest, lifted));
-        for function in generated.functions {
-            self.source.analyses.run_passes(function, CLEAN_UP).expect("the pipeline parses");
-        }
-        Ok(blocks)
+        Ok(polynest_codegen::connect(job, &generated, self.site(nest, lifted)))
     }
 
     fn comparison(&self, nest: &Nest<'m>, lifted: &Lifted<'m>) -> Result<Comparison, Miss<'m>> {
@@ -51,14 +47,28 @@ impl<'m> Optimizer<'_, 'm> {
         })
     }
 
-    /// Makes valid functions, or leaves none behind.
+    /// Makes valid functions that fit a small stack, or leaves none behind.
     fn generate(&self, job: Job<'_, 'm>, lifted: &Lifted<'m>) -> Result<Generated<'m>, Miss<'m>> {
         let last = self.source.analyses.module().last_function();
         let generated = guarded(|| {
             let generated = polynest_codegen::generate(job, &lifted.inputs);
-            check(&generated.functions).map(|()| generated)
+            check(&generated.functions)?;
+            self.clean_up(&generated.functions).map(|()| generated)
         });
         generated.inspect_err(|_| last.delete_later_helpers())
+    }
+
+    /// Brings the functions into the form that shows their use of the stack, and checks that.
+    fn clean_up(&self, functions: &[Function<'m>]) -> Result<(), Miss<'m>> {
+        for &function in functions {
+            self.source.analyses.run_passes(function, CLEAN_UP).expect("the pipeline parses");
+            self.source.analyses.invalidate(function);
+        }
+        if polynest_codegen::stack_bytes(functions, &self.target) <= Target::FRAME_BYTES {
+            return Ok(());
+        }
+        let limit = Target::FRAME_BYTES >> 10;
+        Err(Miss::new(Sort::Stack, format!("its code may need more than {limit} KiB of stack")))
     }
 
     fn site(&self, nest: &Nest<'m>, lifted: &Lifted<'m>) -> Site<'m> {

@@ -53,8 +53,12 @@ impl<'a, 'm> Optimizer<'a, 'm> {
         }
         let plan = catch_panic(|| section.plan(&lifted.scop, &self.target, &options));
         let plan = plan.map_err(|panic| refuse(&Miss::internal(panic).message))??;
-        self.install(&nest, &lifted, &plan, &options).map_err(|miss| refuse(&miss.message))?;
-        Ok(true)
+        match self.install(&nest, &lifted, &plan, &options) {
+            Ok(()) => Ok(true),
+            // That depends on the processor, so it is no mistake in the schedule.
+            Err(miss) if miss.sort == Sort::Stack => Ok(self.decline(&nest, Some(&lifted), miss)),
+            Err(miss) => Err(refuse(&miss.message)),
+        }
     }
 
     /// Reports the sections that no nest took.
