@@ -1,7 +1,6 @@
 //! Checks the assumptions in order, and computes parameters as they become safe to compute.
 
 use super::*;
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 pub(crate) struct State<'m> {
@@ -109,19 +108,12 @@ impl<'m> Emitter<'_, 'm> {
 
     /// How large a polynomial can be, given only the widths of its parameters.
     fn size_bound(&self, index: &Index) -> f64 {
-        let atom = |atom: &Atom| match (atom, atom.cases()) {
-            (_, Some((_, a, b))) => self.size_bound(a).max(self.size_bound(b)),
-            (Atom::Div(div), _) => self.size_bound(&div.0),
-            (Atom::Var(Var::Param(p)), _) => {
-                2f64.powi(self.scop.exprs[self.scop.params[*p].value].ty.bits() as i32 - 1)
+        index.bound(&|var| match var {
+            Var::Param(p) => {
+                2f64.powi(self.scop.exprs[self.scop.params[p].value].ty.bits() as i32 - 1)
             }
             _ => f64::INFINITY,
-        };
-        let terms = index
-            .terms()
-            .iter()
-            .map(|(atoms, c)| (*c as f64).abs() * atoms.iter().map(atom).product::<f64>());
-        terms.sum::<f64>() + (index.constant() as f64).abs()
+        })
     }
 
     /// Goes on only if `holds`, and else takes the original nest.
@@ -136,7 +128,7 @@ impl<'m> Emitter<'_, 'm> {
 
     /// Computes the parameters that `visit` comes across.
     pub(crate) fn prepare(&mut self, visit: impl Fn(&dyn Fn(Var) -> bool) -> bool) {
-        for param in params_in(visit) {
+        for param in Param::visited_by(visit) {
             self.prepare_param(param);
         }
     }
@@ -222,15 +214,4 @@ impl<'m> Emitter<'_, 'm> {
         self.invariants.insert(id, value);
         value
     }
-}
-
-fn params_in(visit: impl Fn(&dyn Fn(Var) -> bool) -> bool) -> Vec<usize> {
-    let found = RefCell::new(Vec::new());
-    visit(&|var| {
-        if let Var::Param(param) = var {
-            found.borrow_mut().push(param);
-        }
-        false
-    });
-    found.into_inner()
 }

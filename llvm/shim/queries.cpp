@@ -95,6 +95,14 @@ bool polynest_call_accesses_only_errno(LLVMValueRef call) {
   return effects.getWithoutLoc(IRMemLocation::ErrnoMem).doesNotAccessMemory();
 }
 
+bool polynest_may_read_memory(LLVMValueRef instruction) {
+  return unwrap<Instruction>(instruction)->mayReadFromMemory();
+}
+
+bool polynest_may_have_side_effects(LLVMValueRef instruction) {
+  return unwrap<Instruction>(instruction)->mayHaveSideEffects();
+}
+
 bool polynest_call_is_pure(LLVMValueRef call) {
   return unwrap<CallBase>(call)->doesNotAccessMemory();
 }

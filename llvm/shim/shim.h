@@ -84,6 +84,8 @@ void polynest_loop_exits(PolynestManagers *, LLVMBasicBlockRef header, void *sta
                          void (*each)(void *state, LLVMBasicBlockRef exit));
 bool polynest_call_accesses_only_errno(LLVMValueRef call);
 bool polynest_call_is_pure(LLVMValueRef call);
+bool polynest_may_read_memory(LLVMValueRef instruction);
+bool polynest_may_have_side_effects(LLVMValueRef instruction);
 bool polynest_calls_returns_twice(LLVMValueRef function);
 bool polynest_uses_funclets(LLVMValueRef function);
 bool polynest_is_scalable(LLVMTypeRef);

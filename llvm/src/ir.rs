@@ -5,6 +5,7 @@
 
 mod debug;
 mod decode;
+mod effects;
 pub(crate) mod operators;
 
 pub use decode::Kind;

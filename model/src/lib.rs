@@ -1,5 +1,6 @@
 //! Loop nests ([`Scop`]) and the ways to run them ([`Plan`]). Knows neither LLVM nor isl.
 
+mod bound;
 pub mod comparison;
 mod cond;
 mod demand;

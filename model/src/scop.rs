@@ -2,6 +2,7 @@
 
 use crate::{Cond, Expr, ExprId, Exprs, Index, Op, Scalar, Var};
 use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
 
 pub type ArrayId = usize;
 pub type StatementId = usize;
@@ -40,6 +41,13 @@ pub struct Array {
     pub base: Base,
     /// In bytes, one per subscript, the smallest last. A temporary's come from the plan.
     pub strides: Vec<Index>,
+    /// In bytes: the least that the source's accesses state, and at most the element's size.
+    #[serde(default = "unaligned")]
+    pub alignment: i64,
+}
+
+fn unaligned() -> i64 {
+    1
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -117,7 +125,41 @@ impl Default for Cond {
     }
 }
 
+impl Param {
+    /// The parameters that a search comes across, each once. `search` is given a test of variables
+    /// that never holds, as in `Param::visited_by(|found| index.mentions(found))`.
+    pub fn visited_by(search: impl Fn(&dyn Fn(Var) -> bool) -> bool) -> Vec<usize> {
+        let params = RefCell::new(Vec::new());
+        search(&|var| {
+            if let Var::Param(param) = var
+                && !params.borrow().contains(&param)
+            {
+                params.borrow_mut().push(param);
+            }
+            false
+        });
+        params.into_inner()
+    }
+}
+
+impl Region {
+    pub fn mentions(&self, exprs: &Exprs, kind: &dyn Fn(Var) -> bool) -> bool {
+        let rows = self.rows.iter().flat_map(|rows| [&rows.first, &rows.last]);
+        exprs.mentions(self.pointer, kind)
+            || rows.chain([&self.start, &self.end]).any(|i| i.mentions(kind))
+    }
+}
+
 impl Scop {
+    /// All the memory that the nest touches, as the last overlap check lists it.
+    pub fn regions(&self) -> &[Region] {
+        let last = self.assumptions.iter().rev().find_map(|assumption| match &assumption.check {
+            Check::Disjoint(regions) => Some(&regions[..]),
+            _ => None,
+        });
+        last.unwrap_or_default()
+    }
+
     pub fn reads(&self, statement: StatementId) -> Vec<&Access> {
         self.exprs.loads(self.statements[statement].roots())
     }

@@ -3,7 +3,7 @@
 use polynest_llvm::Location;
 use polynest_rewrite::Sparse;
 use polynest_schedule::Refusal;
-use polynest_scop::{Decline, user_location};
+use polynest_scop::{Decline, Reason, user_location};
 use polynest_script::Failure;
 use std::fmt;
 
@@ -58,11 +58,11 @@ impl Miss<'_> {
 
 impl<'m> From<Decline<'m>> for Miss<'m> {
     fn from(Decline { reason, at }: Decline<'m>) -> Self {
-        Miss {
-            sort: Sort::NoModel(reason.name()),
-            message: reason.to_string(),
-            at: at.and_then(|at| at.location()),
+        let at = at.and_then(|at| at.location());
+        if let Reason::Audit(_) = reason {
+            return Miss { at, ..Miss::internal(reason.to_string()) };
         }
+        Miss { sort: Sort::NoModel(reason.name()), message: reason.to_string(), at }
     }
 }
 

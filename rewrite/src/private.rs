@@ -73,6 +73,7 @@ fn with_copies(scop: &Scop, array: ArrayId, depth: usize, footprints: Vec<Cond>)
     scop.arrays.push(Array {
         name: format!("private_{name}"),
         element,
+        alignment: element.bytes(),
         base: Base::Temporary,
         strides: Vec::new(),
     });

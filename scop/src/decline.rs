@@ -27,7 +27,11 @@ pub enum Reason {
     BlockSize,
     UsesErrno,
     NeverValid(String),
+    /// It writes over a size or a pointer that it loads from there.
+    Rewrites(String),
     NoWrites,
+    /// What the audit found, which is the lifter's fault and not the program's.
+    Audit(&'static str),
     /// What there is too much of, and the option that sets the limit.
     Limit(&'static str, &'static str),
 }
@@ -118,6 +122,11 @@ impl fmt::Display for Reason {
             Reason::NeverValid(claim) => {
                 write!(f, "it would have to assume that {claim}, which is never so")
             }
+            Reason::Rewrites(name) => write!(
+                f,
+                "it changes the pointers or sizes that it reads from {name}; set them ahead of the loops"
+            ),
+            Reason::Audit(finding) => f.write_str(finding),
             Reason::NoWrites => write!(f, "it computes nothing"),
             Reason::Limit(what, option) => {
                 write!(f, "it is past the limit on {what} (option '{option}')")

@@ -2,8 +2,15 @@
 
 use polynest_llvm::{Function, Value};
 use polynest_model::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::HashMap;
+
+/// Sizes and strides stay below this, so that loop bounds made from them cannot overflow.
+pub const MAX_SIZE: i64 = 1 << 40;
+/// Two pointers may lie much further apart, and still be compared.
+const MAX_DISTANCE: i64 = 1 << 59;
+/// A counter starts at a sum of a few sizes, and no program has the time to take it much further.
+const MAX_COUNTER: i64 = 1 << 44;
 
 pub struct Invariants<'a, 'm> {
     /// Only its expressions, inputs and parameters are filled in.
@@ -13,13 +20,15 @@ pub struct Invariants<'a, 'm> {
     labels: FxHashMap<ExprId, String>,
     /// For a load ahead of the nest, the pointer that it was read through.
     owners: FxHashMap<ExprId, ExprId>,
+    /// A number for each call that allocates.
+    allocations: FxHashMap<Value<'m>, usize>,
     names: &'a HashMap<Value<'m>, String>,
 }
 
 impl<'a, 'm> Invariants<'a, 'm> {
     pub fn new(names: &'a HashMap<Value<'m>, String>) -> Self {
-        let (params, labels, owners) = Default::default();
-        Invariants { scop: Scop::default(), inputs: Vec::new(), params, labels, owners, names }
+        let (scop, inputs, params, labels, owners, allocations) = Default::default();
+        Invariants { scop, inputs, params, labels, owners, allocations, names }
     }
 
     pub fn input(&mut self, value: Value<'m>, ty: Scalar) -> ExprId {
@@ -76,6 +85,11 @@ impl<'a, 'm> Invariants<'a, 'm> {
         })
     }
 
+    /// How a message refers to what a pointer points to.
+    pub fn describe(&self, pointer: ExprId) -> String {
+        self.name(pointer).map_or("an array".into(), |name| format!("'{name}'"))
+    }
+
     /// The parameter that holds an expression's value.
     pub fn param(&mut self, expr: ExprId) -> usize {
         if let Op::Param(param) = self.scop.exprs[expr].op {
@@ -100,6 +114,23 @@ impl<'a, 'm> Invariants<'a, 'm> {
             Expr { op: Op::Constant(bits), ty, .. } => sign_extend(bits as i64, ty.bits()).into(),
             _ => Var::Param(self.param(expr)).into(),
         }
+    }
+
+    /// The same, with the bits of a floating-point number taken for an integer.
+    pub fn bits(&mut self, expr: ExprId) -> Index {
+        let ty = self.scop.exprs[expr].ty;
+        if !ty.is_float() {
+            return self.index(expr);
+        }
+        let bits = self.scop.exprs.apply(Operator::BitCast, vec![expr], Scalar::Int(ty.bits()));
+        self.index(bits)
+    }
+
+    /// The memory that a call allocates.
+    pub fn allocation(&mut self, call: Value<'m>, bytes: ExprId) -> ExprId {
+        let next = self.allocations.len();
+        let site = *self.allocations.entry(call).or_insert(next);
+        self.scop.exprs.add(Op::Allocation(site), vec![bytes], Scalar::Pointer)
     }
 
     pub fn of_index(&mut self, index: &Index, ty: Scalar) -> ExprId {
@@ -129,7 +160,39 @@ impl<'a, 'm> Invariants<'a, 'm> {
         exprs.apply(Operator::Sub, args.into(), Scalar::INDEX)
     }
 
-    pub fn is_distance(&self, param: usize) -> bool {
+    /// The largest magnitude of a parameter: by its width, or else by the guard's range check.
+    pub fn limit(&self, param: usize) -> i64 {
+        match self.param_type(param).bits() {
+            64 if self.is_distance(param) => MAX_DISTANCE,
+            64 => MAX_SIZE,
+            bits => 1 << (bits - 1),
+        }
+    }
+
+    /// The largest magnitude of a polynomial whose parameters are within their limits.
+    pub fn bound(&self, index: &Index) -> f64 {
+        index.bound(&|var| match var {
+            Var::Param(param) => self.limit(param) as f64,
+            _ => MAX_COUNTER as f64,
+        })
+    }
+
+    /// The given parameters, and all that computing them involves.
+    pub fn sources(&self, mut pending: Vec<usize>) -> FxHashSet<usize> {
+        let (mut params, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        let mut exprs = Vec::new();
+        loop {
+            let new = pending.drain(..).filter(|&param| params.insert(param));
+            exprs.extend(new.map(|param| self.scop.params[param].value));
+            let Some(id) = exprs.pop() else { return params };
+            if seen.insert(id) {
+                exprs.extend(&self.scop.exprs[id].args);
+                pending = Param::visited_by(|found| self.scop.exprs[id].mentions(found));
+            }
+        }
+    }
+
+    fn is_distance(&self, param: usize) -> bool {
         let Expr { op, args, .. } = &self.scop.exprs[self.scop.params[param].value];
         let is_address =
             |&arg: &ExprId| matches!(self.scop.exprs[arg].op, Op::Apply(Operator::PtrToInt, _));

@@ -1,12 +1,15 @@
 //! Lifts a loop nest from IR into the model. Never changes IR.
 //!
-//! Lifting has two halves. [`walk`] executes the nest symbolically, guessing that loads are
-//! invariant and that counters do not wrap, and records a [`trace`] of what it saw and assumed.
-//! [`model`] turns the trace into arrays, statements and a guard.
+//! Lifting has three steps. [`walk`] executes the nest symbolically, guessing that loads are
+//! invariant and that counters do not wrap. Its [`trace`] holds what it assumed, and its [`ledger`]
+//! every access to memory. [`model`] turns those into arrays, statements and a guard. [`audit`]
+//! then goes over the IR again, to find what the other two left out.
 
+mod audit;
 mod cfg;
 mod decline;
 mod invariants;
+mod ledger;
 mod model;
 mod nest;
 mod trace;
@@ -16,6 +19,7 @@ pub use cfg::{Cfg, LoopId};
 pub use decline::{Decline, Reason, user_location};
 pub use nest::Nest;
 
+use invariants::Invariants;
 use polynest_llvm::{Analyses, Value};
 use polynest_model::{Base, Op, Scop};
 use polynest_sets::Solver;
@@ -71,5 +75,17 @@ pub fn lift<'m>(
     solver: &Solver,
 ) -> Result<Lifted<'m>, Decline<'m>> {
     let (trace, invariants) = walk::walk(source, nest, solver)?;
-    model::build(trace, invariants, source, solver)
+    let (trace, Invariants { scop, inputs, .. }) = model::build(trace, invariants, source, solver)?;
+    audit::audit(source, nest, &trace, &scop, solver)?;
+    let slots = trace.ledger.effects().filter_map(|(_, effect)| match effect {
+        ledger::Effect::Lifetime(slot) => Some(slot),
+        _ => None,
+    });
+    Ok(Lifted { scop, inputs, slots: slots.collect(), results: trace.results })
+}
+
+/// Charges work to the nest's budget, which is all that bounds the time of lifting.
+fn charge(solver: &Solver, operations: usize) -> Result<(), Reason> {
+    solver.spend(operations);
+    solver.status().map_err(|_| Reason::Limit("operations", "max-operations"))
 }

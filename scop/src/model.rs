@@ -4,19 +4,25 @@ mod allocations;
 mod arrays;
 mod expressions;
 mod flat;
+mod following;
 mod guard;
 mod hoisting;
+mod overlap;
 mod regions;
 mod scalars;
+mod sizes;
 mod statements;
 mod strides;
+mod trusted;
+mod uniform;
 
-use crate::invariants::Invariants;
+use crate::invariants::{Invariants, MAX_SIZE};
+use crate::ledger::{Effect, Role};
 use crate::trace::*;
-use crate::{Decline, Lifted, Reason, Source};
+use crate::{Decline, Reason, Source};
 use polynest_model::*;
 use polynest_sets::Solver;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 type Build<'m, T> = Result<T, Decline<'m>>;
 
@@ -31,6 +37,11 @@ struct Builder<'a, 's, 'm> {
     accesses: FxHashMap<CellId, Access>,
     reads: Vec<CellId>,
     writes: Vec<(CellId, TermId)>,
+    /// The magnitude that the guard has held each parameter to so far.
+    limits: FxHashMap<usize, i64>,
+    /// The writes that it has tested against trusted cells so far, each with the number of its
+    /// loops of which only the first iteration was tested.
+    tested: FxHashSet<(CellId, CellId, usize)>,
 }
 
 pub fn build<'a, 'm>(
@@ -38,32 +49,51 @@ pub fn build<'a, 'm>(
     invariants: Invariants<'a, 'm>,
     source: &Source<'a, 'm>,
     solver: &Solver,
-) -> Build<'m, Lifted<'m>> {
+) -> Build<'m, (Trace<'m>, Invariants<'a, 'm>)> {
     let (mut reads, mut writes) = (Vec::new(), Vec::new());
-    for event in &trace.events {
-        match event {
-            Event::Read(cell) => reads.push(*cell),
-            Event::Write(cell, value) => writes.push((*cell, *value)),
-            _ => {}
-        }
+    for (cell, role) in trace.ledger.accesses() {
+        reads.extend((*role == Role::Read).then_some(cell));
+        writes.extend(role.written().map(|value| (cell, value)));
     }
-
-    let (context, accesses) = (Cond::TRUE, FxHashMap::default());
-    let mut builder =
-        Builder { trace, invariants, solver, source, context, accesses, reads, writes };
+    let (context, accesses, limits, tested) = Default::default();
+    let mut builder = Builder {
+        trace,
+        invariants,
+        solver,
+        source,
+        context,
+        accesses,
+        reads,
+        writes,
+        limits,
+        tested,
+    };
+    // Several steps go through all accesses for each access.
+    builder.charge((builder.reads.len() + builder.writes.len()).pow(2) / 4)?;
     builder.assume_demands()?;
     builder.split_flat_loops()?;
     builder.find_arrays()?;
     builder.place_scalars();
     builder.make_statements()?;
-    builder.assume_layout()?;
+    builder.assume_moderate_sizes()?;
+    builder.assume_no_overlap()?;
     builder.check_allocations()?;
-    let Builder { trace, invariants: Invariants { mut scop, inputs, .. }, context, .. } = builder;
-    scop.context = context;
-    Ok(Lifted { scop, inputs, results: trace.results, slots: trace.slots })
+    builder.invariants.scop.context = builder.context;
+    Ok((builder.trace, builder.invariants))
 }
 
-impl Builder<'_, '_, '_> {
+impl<'m> Builder<'_, '_, 'm> {
+    fn charge(&self, operations: usize) -> Result<(), Reason> {
+        crate::charge(self.solver, operations)
+    }
+
+    /// The least and the greatest value of a polynomial over a set of iterations.
+    fn range(&self, value: &Index, set: &Cond) -> Build<'m, (Index, Index)> {
+        self.solver
+            .polynomial_range(value, set, &self.context)
+            .ok_or_else(|| Reason::Pointer.into())
+    }
+
     fn scop(&mut self) -> &mut Scop {
         &mut self.invariants.scop
     }
@@ -89,6 +119,7 @@ impl Builder<'_, '_, '_> {
     /// Whether `earlier` is sure to have been reached, in the current iteration of its loops,
     /// whenever `later` is reached within `domain`.
     fn dominates(&self, earlier: Place, later: Place, domain: &Cond) -> bool {
+        self.solver.spend(4);
         let (outer, inner) = (self.trace.order(earlier), self.trace.order(later));
         earlier.tick <= later.tick
             && inner.starts_with(&outer[..outer.len() - 1])
@@ -139,6 +170,7 @@ impl Builder<'_, '_, '_> {
             Term::Load(cell) => Some(cell),
             _ => None,
         };
+        self.solver.spend(self.writes.len() / 16);
         let stores = self.writes.iter().filter(move |write| write.1 == value).map(|write| write.0);
         source.into_iter().chain(stores).filter(move |&cell| {
             let from = self.place(cell);

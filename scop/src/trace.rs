@@ -1,7 +1,10 @@
 //! What the walk saw: every value, access and assumption, each at its place in the nest.
 
-use polynest_llvm::Value;
+use crate::ledger::Ledger;
+use polynest_llvm::{Block, Value};
 use polynest_model::*;
+use polynest_sets::Solver;
+use std::collections::BTreeSet;
 
 pub type TermId = usize;
 pub type CellId = usize;
@@ -10,24 +13,23 @@ pub type ScopeId = usize;
 pub const NO_WRAP: &str = "sizes and subscripts do not wrap around or change";
 pub const NO_EXIT: &str = "no bounds check or other early exit is taken";
 
-/// The walk tries a loop body several times. The first four lists keep the entries of failed
-/// tries, which nothing refers to; `events` has only those of the last.
+/// The walk tries a loop body several times. The first five lists keep the entries of failed
+/// tries, which nothing refers to; `ledger` and `events` have only those of the last.
 #[derive(Default)]
 pub struct Trace<'m> {
     pub terms: Vec<Definition>,
     pub cells: Vec<Cell<'m>>,
     pub scopes: Vec<Scope>,
     pub loops: Vec<Loop>,
-    pub events: Vec<Event>,
+    pub uniforms: Vec<Uniform>,
+    pub ledger: Ledger<'m>,
+    pub events: Vec<Event<'m>>,
     /// Loads ahead of the nest whose cells still hold the value when it starts.
     pub entry_loads: Vec<(TermId, ExprId, Index)>,
-    /// Invariant addresses, with their sizes, whose changes the walk followed.
-    pub swapped: Vec<(ExprId, Index, i64)>,
     pub temporaries: usize,
     /// The scalar that keeps calls in order, if they may set `errno` to different values.
     pub turn: Option<Root>,
     pub results: Vec<Value<'m>>,
-    pub slots: Vec<Value<'m>>,
 }
 
 /// Code in one loop under one condition.
@@ -93,25 +95,35 @@ pub struct Cell<'m> {
     pub source: Option<Value<'m>>,
 }
 
+/// What the guard must do for the model to be right, in program order.
 #[derive(Clone)]
-pub enum Event {
-    Read(CellId),
-    Write(CellId, TermId),
+pub enum Event<'m> {
     /// A condition must hold each time the place is reached. The text says what that means.
     Demand(Place, Cond, &'static str),
-    /// A branch tests this condition, whose arithmetic must not overflow.
-    Branch(Cond),
+    Owed(Obligation),
     /// A parameter that may trap is computed here in the source.
     Hoist(Place, usize),
-    /// The bytes `start..end` from a pointer are read, and must not be written.
-    Frozen(Place, ExprId, Index, Index),
-    /// The source makes, or gives back, the memory that a parameter points to.
-    Allocate(Place, ExprId),
-    Free(Place, ExprId),
-    /// A call that may set `errno`, to the same value as all others.
-    Call(TermId),
-    /// A parameter stands for a field of a table that must be the same in each row read.
-    Uniform(Place, usize, Field),
+    /// An edge is not taken, if the demands before it hold.
+    Skip(Block<'m>, Block<'m>),
+}
+
+/// What a guess can owe, apart from conditions on counters and parameters.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obligation {
+    /// A 64-bit parameter is within its [limit](crate::invariants::Invariants::limit).
+    Moderate(usize),
+    /// A cell that was read holds what it held when the nest started.
+    Unchanged(CellId),
+    /// The entry of [`Trace::uniforms`] with this number is right.
+    Uniform(usize),
+}
+
+/// A parameter stands for a field of a table that is the same in each row read at a place.
+#[derive(Clone)]
+pub struct Uniform {
+    pub place: Place,
+    pub param: usize,
+    pub field: Field,
 }
 
 /// A number stored in a table, or the distance between two pointers stored there.
@@ -124,7 +136,15 @@ pub struct Field {
     pub minus: Option<i64>,
 }
 
-impl Trace<'_> {
+impl<'m> Trace<'m> {
+    pub fn obligations(&self) -> BTreeSet<Obligation> {
+        let owed = self.events.iter().filter_map(|event| match event {
+            Event::Owed(obligation) => Some(*obligation),
+            _ => None,
+        });
+        owed.collect()
+    }
+
     /// The loops around a scope, outermost first.
     pub fn loops_around(&self, scope: ScopeId) -> Vec<&Loop> {
         let around = |scope: ScopeId| self.scopes[scope].within.map(|id| &self.loops[id]);
@@ -136,6 +156,12 @@ impl Trace<'_> {
 
     pub fn depth(&self, place: Place) -> usize {
         self.loops_around(place.scope).len()
+    }
+
+    /// How many loops are around both places.
+    pub fn shared_depth(&self, a: Place, b: Place) -> usize {
+        let pairs = self.loops_around(a.scope).into_iter().zip(self.loops_around(b.scope));
+        pairs.take_while(|(a, b)| std::ptr::eq(*a, *b)).count()
     }
 
     /// The conditions on the way to a place, without the bounds of loops.
@@ -167,10 +193,16 @@ impl Trace<'_> {
         self.scopes[place.scope].data
     }
 
-    /// A term and those that it is computed from, as far as `enter` allows.
-    pub fn reachable(&self, root: TermId, enter: impl Fn(TermId) -> bool) -> Vec<TermId> {
-        let (mut found, mut pending) = (std::collections::BTreeSet::new(), vec![root]);
-        while let Some(term) = pending.pop() {
+    /// A term and those that it is computed from, as far as `enter` allows and the budget lasts.
+    pub fn reachable(
+        &self,
+        root: TermId,
+        enter: impl Fn(TermId) -> bool,
+        budget: &Solver,
+    ) -> Vec<TermId> {
+        let (mut found, mut pending) = (BTreeSet::new(), vec![root]);
+        while let Some(term) = pending.pop().filter(|_| budget.status().is_ok()) {
+            budget.spend(1);
             if found.insert(term) && enter(term) {
                 match &self.terms[term].term {
                     Term::Apply(.., args) => pending.extend(args),
@@ -182,8 +214,8 @@ impl Trace<'_> {
         found.into_iter().collect()
     }
 
-    pub fn depends(&self, term: TermId, on: TermId) -> bool {
-        self.reachable(term, |inner| inner > on).contains(&on)
+    pub fn depends(&self, term: TermId, on: TermId, budget: &Solver) -> bool {
+        self.reachable(term, |inner| inner > on, budget).contains(&on)
     }
 
     pub fn define(&mut self, term: Term, ty: Scalar, place: Place) -> TermId {
@@ -191,9 +223,46 @@ impl Trace<'_> {
         self.terms.len() - 1
     }
 
+    pub fn add_cell(&mut self, cell: Cell<'m>) -> CellId {
+        self.cells.push(cell);
+        self.cells.len() - 1
+    }
+
     pub fn new_temporary(&mut self, rank: usize) -> Root {
         self.temporaries += 1;
         Root::Temporary(self.temporaries - 1, rank)
+    }
+}
+
+impl Root {
+    /// The pointer or table that it is reached from, unless it is a scalar.
+    pub fn pointer(&self) -> Option<ExprId> {
+        match self {
+            Root::Fixed(pointer) | Root::Row(pointer, _) => Some(*pointer),
+            Root::Temporary(..) | Root::Result(_) => None,
+        }
+    }
+}
+
+impl Cell<'_> {
+    /// The cell for some values of the outer counters.
+    pub fn at(&self, counters: &[Index]) -> Self {
+        let root = match &self.root {
+            Root::Row(table, entry) => Root::Row(*table, entry.at(counters)),
+            root => root.clone(),
+        };
+        Cell { root, offset: self.offset.at(counters), ..self.clone() }
+    }
+
+    /// Whether two cells are different fields of structures that lie `period` bytes apart. Both
+    /// offsets must move by multiples of that, and so not at all if it is zero.
+    pub fn is_apart_from(&self, other: &Cell, period: i64) -> bool {
+        let gap = other.offset.constant().wrapping_sub(self.offset.constant());
+        let is_clear = match period {
+            0 => gap >= self.ty.bytes() || gap <= -other.ty.bytes(),
+            _ => (self.ty.bytes()..=period - other.ty.bytes()).contains(&gap.rem_euclid(period)),
+        };
+        is_clear && matches!(self.root, Root::Fixed(_)) && self.root == other.root
     }
 }
 

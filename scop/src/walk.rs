@@ -1,93 +1,42 @@
 //! Symbolic execution of a nest.
 //!
 //! Each value gets a term, which replays the source's operations exactly, and where possible a
-//! view as a polynomial. A view may rest on conditions, such as that nothing wraps. They become
-//! part of the guard only if the view is used for an address or a branch.
+//! view as a polynomial. A view is a [`Guess`]: it comes with what must hold for it to be right,
+//! and that goes into the guard if an address or a branch relies on the view.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | [`values`] | the symbol of each instruction |
+//! | [`memory`] | loads, stores and copies, and their entries in the ledger |
+//! | [`branches`] | the blocks of one loop body, and the condition under which each runs |
+//! | [`loops`] | induction variables, carried scalars and trip counts |
+//! | [`idioms`] | what flang, rustc and LLVM's own passes make of plain source |
+//! | [`facts`] | what one try learns for the next |
 
-mod allocations;
-mod assignments;
 mod branches;
-mod calls;
-mod copies;
-mod exits;
-mod floats;
-mod induction;
-mod integers;
+mod facts;
+mod guess;
+mod idioms;
 mod loops;
-mod maxima;
 mod memory;
-mod numbers;
-mod periods;
-mod phis;
-mod pointers;
-mod predicates;
-mod reloads;
+mod symbol;
 mod values;
 
 use crate::invariants::Invariants;
+use crate::ledger::{Effect, Entry, Role};
 use crate::trace::*;
 use crate::{Decline, LoopId, Nest, Reason, Source};
+use branches::{Edge, Predicate, Test};
+use facts::{Fact, Facts};
+use guess::{Guess, Owed};
 use polynest_llvm::Value;
 use polynest_model::*;
 use polynest_sets::Solver;
-use predicates::{Edge, Predicate, Test};
 use rustc_hash::{FxHashMap, FxHashSet};
+use symbol::{Symbol, View};
 
 /// Each restart learns a fact, and real nests have few.
 const MAX_RESTARTS: usize = 40;
-
-#[derive(Clone)]
-struct Symbol {
-    term: TermId,
-    view: Option<View>,
-    /// What must hold for the view to be right.
-    owed: Cond,
-}
-
-#[derive(Clone, PartialEq, Debug)]
-enum View {
-    /// Equal to the polynomial modulo its width; if exact, equal as a signed number.
-    Int {
-        index: Index,
-        exact: bool,
-    },
-    Pointer(Root, Index),
-    /// A pointer that depends on data, and the range of its byte offset if that is known.
-    Indirect(ExprId, Option<(Index, Index)>),
-    /// One of two pointers, as a condition on data picks.
-    Either(TermId, Box<[View; 2]>),
-    Bool(Cond),
-    /// An invariant floating-point number.
-    Float(ExprId),
-}
-
-/// An address that no counter changes, and the type read there.
-type Slot = (ExprId, Index, Scalar);
-
-/// What earlier tries found out. It only grows, so the walk comes to an end.
-#[derive(Default)]
-struct Facts<'m> {
-    /// The nest writes values of this type through this pointer, at changing places.
-    written: FxHashSet<(ExprId, Scalar)>,
-    changing: FxHashSet<Slot>,
-    swapped: FxHashSet<Slot>,
-    /// Pointers that are read through at places that depend on data.
-    indirect: FxHashSet<ExprId>,
-    /// Tables of row pointers, and whether their rows are written.
-    tables: FxHashMap<ExprId, bool>,
-    elements: FxHashMap<Root, Scalar>,
-    equal: FxHashMap<ExprId, i64>,
-    multiple: FxHashMap<ExprId, i64>,
-    /// Phis that are no induction variables.
-    carried: FxHashSet<Value<'m>>,
-    unrolled: FxHashMap<LoopId, i64>,
-    /// Loops whose pointers change and never come back.
-    never_repeats: FxHashSet<LoopId>,
-    /// What the calls may leave in `errno`.
-    errors: FxHashSet<Errno>,
-    /// A number for each call that allocates.
-    allocations: FxHashMap<Value<'m>, usize>,
-}
 
 enum Stop<'m> {
     /// A new fact makes the walk so far wrong.
@@ -97,6 +46,7 @@ enum Stop<'m> {
 
 type Walk<'m, T> = Result<T, Stop<'m>>;
 
+/// One try at a nest.
 struct Walker<'a, 'w, 'm> {
     source: &'w Source<'a, 'm>,
     nest: &'w Nest<'m>,
@@ -104,22 +54,14 @@ struct Walker<'a, 'w, 'm> {
     facts: &'w mut Facts<'m>,
     invariants: &'w mut Invariants<'a, 'm>,
     trace: Trace<'m>,
+    place: Place,
     symbols: FxHashMap<Value<'m>, Symbol>,
-    /// The first load seen from each invariant address, which later ones are assumed to equal.
-    loaded: FxHashMap<Slot, Symbol>,
-    hoisted: FxHashSet<Slot>,
-    /// What the nest has stored at invariant addresses so far.
-    stored: FxHashMap<Slot, Symbol>,
-    /// The conditions that predicates refer to.
-    conditions: Vec<Test>,
+    memory: memory::Memory,
+    inductions: loops::Inductions<'m>,
     /// The loops being walked, outermost first.
     frames: Vec<loops::Frame<'m>>,
-    /// For each scalar that a loop carries: where it gets its first value, and under what predicate.
-    starts: FxHashMap<Root, (CellId, TermId, Predicate)>,
-    guesses: FxHashMap<Value<'m>, induction::Guess>,
-    place: Place,
-    /// Instructions left to visit. Retries multiply with depth, so this bounds the time.
-    fuel: usize,
+    /// The conditions that predicates refer to.
+    conditions: Vec<Test>,
 }
 
 pub fn walk<'a, 'm>(
@@ -135,7 +77,6 @@ pub fn walk<'a, 'm>(
         return Err(Reason::Limit("loop depth", "max-depth").into());
     }
     let (mut facts, mut invariants) = (Facts::default(), Invariants::new(source.names));
-    let mut fuel = 30 * source.limits.instructions;
     for _ in 0..MAX_RESTARTS {
         let mut walker = Walker {
             source,
@@ -144,44 +85,24 @@ pub fn walk<'a, 'm>(
             facts: &mut facts,
             invariants: &mut invariants,
             trace: Trace::default(),
-            symbols: FxHashMap::default(),
-            loaded: FxHashMap::default(),
-            hoisted: FxHashSet::default(),
-            stored: FxHashMap::default(),
-            conditions: Vec::new(),
-            frames: Vec::new(),
-            starts: FxHashMap::default(),
-            guesses: FxHashMap::default(),
             place: Place::default(),
-            fuel,
+            symbols: FxHashMap::default(),
+            memory: memory::Memory::default(),
+            inductions: loops::Inductions::default(),
+            frames: Vec::new(),
+            conditions: Vec::new(),
         };
-        let known = walker.facts.count();
+        walker.charge(size)?;
         let outcome = walker.whole_nest();
-        fuel = walker.fuel;
+        let trace = walker.trace;
         match outcome {
-            // Facts that only make the model better take effect on the next try.
-            _ if walker.facts.count() != known => facts.carried.clear(),
-            Ok(()) => return Ok((walker.trace, invariants)),
+            _ if facts.end_try() => {}
+            Ok(()) => return Ok((trace, invariants)),
             Err(Stop::Restart) => {}
             Err(Stop::Decline(decline)) => return Err(decline),
         }
     }
     Err(Reason::ControlFlow.into())
-}
-
-impl Facts<'_> {
-    fn count(&self) -> usize {
-        let tables: usize = self.tables.values().map(|&written| 1 + usize::from(written)).sum();
-        let params = self.equal.len() + self.multiple.len() + self.unrolled.len();
-        tables
-            + params
-            + self.written.len()
-            + self.changing.len()
-            + self.swapped.len()
-            + self.indirect.len()
-            + self.elements.len()
-            + usize::from(self.errors.len() > 1 || self.errors.contains(&Errno::Either))
-    }
 }
 
 impl<'m> Walker<'_, '_, 'm> {
@@ -221,10 +142,15 @@ impl<'m> Walker<'_, '_, 'm> {
             }
         }
         for (number, (value, symbol)) in results.into_iter().enumerate() {
-            self.write(Root::Result(number), Index::default(), symbol.term, None);
+            self.write_scalar(Root::Result(number), symbol.term);
             self.trace.results.push(value);
         }
+        self.record_trusted_entries();
         Ok(())
+    }
+
+    fn charge(&self, operations: usize) -> Result<(), Reason> {
+        crate::charge(self.solver, operations)
     }
 
     fn tick(&mut self) -> Place {
@@ -237,82 +163,25 @@ impl<'m> Walker<'_, '_, 'm> {
         self.trace.define(term, ty, place)
     }
 
-    fn cell(&mut self, root: Root, offset: Index, ty: Scalar, source: Option<Value<'m>>) -> CellId {
-        let place = self.tick();
-        self.trace.cells.push(Cell { root, offset, ty, place, source });
-        self.trace.cells.len() - 1
-    }
-
-    fn read(&mut self, root: Root, offset: Index, ty: Scalar, source: Option<Value<'m>>) -> TermId {
-        let cell = self.cell(root, offset, ty, source);
-        self.trace.events.push(Event::Read(cell));
-        self.trace.define(Term::Load(cell), ty, self.place)
-    }
-
-    fn write(
-        &mut self,
-        root: Root,
-        offset: Index,
-        value: TermId,
-        source: Option<Value<'m>>,
-    ) -> CellId {
-        let cell = self.cell(root, offset, self.trace.terms[value].ty, source);
-        self.trace.events.push(Event::Write(cell, value));
-        cell
-    }
-
     fn demand(&mut self, condition: Cond, claim: &'static str) {
         let demands =
             condition.conjuncts().iter().map(|c| Event::Demand(self.place, c.clone(), claim));
         self.trace.events.extend(demands);
     }
 
-    /// Relies on a view here.
-    fn commit(&mut self, symbol: &Symbol) {
-        self.demand(symbol.owed.clone(), NO_WRAP);
+    /// The view of a symbol, if it has one. See [`Self::rely`].
+    fn rely_on(&mut self, symbol: &Symbol) -> Option<View> {
+        symbol.view().map(|view| self.rely(view))
+    }
+
+    fn record_effect(&mut self, source: Value<'m>, effect: Effect<'m>) {
+        self.trace.ledger.record(Entry::Effect(source, effect));
     }
 
     fn fixed(&self, term: TermId) -> Option<ExprId> {
         match self.trace.terms[term].term {
             Term::Fixed(expr) => Some(expr),
             _ => None,
-        }
-    }
-}
-
-impl Symbol {
-    fn plain(term: TermId) -> Symbol {
-        Symbol { term, view: None, owed: Cond::TRUE }
-    }
-}
-
-impl View {
-    /// A pointer so many bytes further on.
-    fn advanced(&self, bytes: &Index) -> View {
-        match self {
-            View::Pointer(root, offset) => View::Pointer(root.clone(), offset + bytes),
-            View::Either(condition, sides) => {
-                View::Either(*condition, Box::new(sides.each_ref().map(|s| s.advanced(bytes))))
-            }
-            _ => unreachable!("only pointers to known places advance"),
-        }
-    }
-
-    fn map(&self, f: &dyn Fn(&Index) -> Index) -> View {
-        match self {
-            View::Int { index, exact } => View::Int { index: f(index), exact: *exact },
-            View::Pointer(Root::Row(table, row), offset) => {
-                View::Pointer(Root::Row(*table, f(row)), f(offset))
-            }
-            View::Pointer(root, offset) => View::Pointer(root.clone(), f(offset)),
-            View::Indirect(base, range) => {
-                View::Indirect(*base, range.as_ref().map(|(a, b)| (f(a), f(b))))
-            }
-            View::Either(condition, sides) => {
-                View::Either(*condition, Box::new([sides[0].map(f), sides[1].map(f)]))
-            }
-            View::Bool(condition) => View::Bool(condition.map(f)),
-            View::Float(_) => self.clone(),
         }
     }
 }

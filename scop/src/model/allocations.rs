@@ -7,10 +7,10 @@ impl<'m> Builder<'_, '_, 'm> {
     pub(super) fn check_allocations(&self) -> Build<'m, ()> {
         let (mut live, mut is_paired) = (FxHashMap::default(), true);
         let scope = |place: Place| self.trace.scopes[place.scope].within;
-        for event in &self.trace.events {
-            is_paired &= match *event {
-                Event::Allocate(place, memory) => live.insert(memory, place).is_none(),
-                Event::Free(place, memory) => live.remove(&memory).is_some_and(|made| {
+        for (_, effect) in self.trace.ledger.effects() {
+            is_paired &= match effect {
+                Effect::Allocate(place, memory) => live.insert(memory, place).is_none(),
+                Effect::Free(place, memory) => live.remove(&memory).is_some_and(|made| {
                     scope(made) == scope(place)
                         && self.solver.implies(&self.domain(made), &self.trace.path(place))
                 }),
@@ -21,29 +21,23 @@ impl<'m> Builder<'_, '_, 'm> {
         if is_paired && !(0..scop.params.len()).any(|param| scop.is_allocation(param)) {
             return Ok(());
         }
-        let is_address = |var| is_address(scop, var);
-        let is_stored = |statement: &Statement| {
-            statement.target.mentions(&is_address)
-                || statement.domain.mentions(&is_address)
-                || statement.roots().any(|root| scop.exprs.mentions(root, &is_address))
-        };
-        let is_tested = |assumption: &Assumption| match &assumption.check {
-            Check::Holds(test) => test.mentions(&is_address),
-            _ => false,
-        };
-        let escapes =
-            scop.statements.iter().any(is_stored) || scop.assumptions.iter().any(is_tested);
+        let used = Param::visited_by(|found| {
+            let is_stored = |statement: &Statement| {
+                statement.target.mentions(found)
+                    || statement.domain.mentions(found)
+                    || statement.roots().any(|root| scop.exprs.mentions(root, found))
+            };
+            let is_tested = |assumption: &Assumption| match &assumption.check {
+                Check::Holds(test) => test.mentions(found),
+                _ => false,
+            };
+            scop.statements.iter().any(is_stored) || scop.assumptions.iter().any(is_tested)
+        });
+        let escapes = self.invariants.sources(used).into_iter().any(|p| scop.is_allocation(p));
         if is_paired && live.is_empty() && !escapes {
             Ok(())
         } else {
             Err(Reason::Call("malloc".into()).into())
         }
     }
-}
-
-/// Whether a parameter is computed from an allocation.
-fn is_address(scop: &Scop, var: Var) -> bool {
-    let Var::Param(param) = var else { return false };
-    scop.is_allocation(param)
-        || scop.exprs.mentions(scop.params[param].value, &|var| is_address(scop, var))
 }

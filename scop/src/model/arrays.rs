@@ -118,7 +118,9 @@ impl<'m> Builder<'_, '_, 'm> {
                 (if taken { format!("{name}_{id}") } else { name }, base, strides, subscripts)
             }
         };
-        self.scop().arrays.push(Array { name, element, base, strides });
+        let stated = cells.iter().filter_map(|&cell| self.stated_alignment(cell));
+        let alignment = stated.fold(element.bytes(), i64::min);
+        self.scop().arrays.push(Array { name, element, base, strides, alignment });
         self.accesses.extend(
             cells
                 .iter()
@@ -126,6 +128,13 @@ impl<'m> Builder<'_, '_, 'm> {
                 .map(|(&cell, subscripts)| (cell, Access::new(id, subscripts))),
         );
         Ok(())
+    }
+
+    /// The alignment that the source states for an access. Fortran's assignments state none.
+    fn stated_alignment(&self, cell: CellId) -> Option<i64> {
+        let source = self.trace.cells[cell].source?;
+        let is_call = matches!(self.source.analyses.kind(source), Kind::Call { .. });
+        source.alignment().filter(|_| !is_call)
     }
 
     /// Whether the program compares a stride with the element size, as flang does to pick between

@@ -106,6 +106,7 @@ impl Builder<'_, '_, '_> {
             _ => 0,
         };
         let is_stored = |inner: TermId| {
+            self.solver.spend(self.writes.len() / 16);
             self.writes
                 .iter()
                 .any(|w| w.1 == inner && !self.is_temporary(self.accesses[&w.0].array))
@@ -113,7 +114,7 @@ impl Builder<'_, '_, '_> {
         let is_address = self.trace.terms[term].ty == Scalar::Pointer;
         let costly = || {
             self.trace
-                .reachable(term, |inner| !is_stored(inner))
+                .reachable(term, |inner| !is_stored(inner), self.solver)
                 .iter()
                 .filter(|&&t| !is_stored(t))
                 .map(weight)
@@ -135,14 +136,9 @@ impl Builder<'_, '_, '_> {
         }
         let Definition { ty, place, .. } = self.trace.terms[term];
         let root = self.trace.new_temporary(self.trace.depth(place));
-        self.trace.cells.push(Cell {
-            root: root.clone(),
-            offset: Index::default(),
-            ty,
-            place,
-            source: None,
-        });
-        let cell = self.trace.cells.len() - 1;
+        let offset = Index::default();
+        let cell =
+            self.trace.add_cell(Cell { root: root.clone(), offset, ty, place, source: None });
         assert!(self.add_array(&root, &[cell]).is_ok(), "a scalar always has a layout");
         progress.saved.insert(term, cell);
         progress.pending.push((cell, term));
@@ -210,7 +206,9 @@ impl Builder<'_, '_, '_> {
             }
             // Split where a branch reads memory: each side is then a plain statement.
             Op::Test(test) if ty != Scalar::BOOL && !test.is_invariant() => {
-                let terms = args[1..].iter().flat_map(|&arg| self.trace.reachable(arg, |_| true));
+                let terms = args[1..]
+                    .iter()
+                    .flat_map(|&arg| self.trace.reachable(arg, |_| true, self.solver));
                 let mut loads = terms
                     .map(|term| &self.trace.terms[term])
                     .filter(|d| matches!(d.term, Term::Load(_)));

@@ -40,13 +40,21 @@ impl<'m> Builder<'_, '_, 'm> {
                 && !self.trace.scopes[cell.place.scope].affine.uses(counter)
         };
         let has_inner = self.trace.loops.iter().any(|inner| self.loop_of(inner.entry) == Some(id));
-        // The ranges of these reads are worked out later, from the loop as it is.
-        let scans = self.trace.events.iter().any(|event| match event {
-            Event::Frozen(place, _, offset, _) | Event::Uniform(place, _, Field { offset, .. }) => {
-                offset.uses(counter) && self.loop_of(*place) == Some(id)
-            }
-            _ => false,
-        });
+        // What the guard reads of a table is worked out later, from the loop as it is.
+        let is_scanned =
+            |place: Place, offset: &Index| offset.uses(counter) && self.loop_of(place) == Some(id);
+        let scans = self
+            .trace
+            .uniforms
+            .iter()
+            .any(|uniform| is_scanned(uniform.place, &uniform.field.offset))
+            || self.trace.ledger.accesses().any(|(cell, role)| match role {
+                Role::Lookup(reach) => [reach, &self.trace.cells[cell].offset]
+                    .iter()
+                    .any(|part| is_scanned(self.place(cell), part)),
+                _ => false,
+            });
+        self.solver.spend(self.trace.cells.len() / 8);
         if has_inner
             || scans
             || !own.iter().all(is_flat)

@@ -5,6 +5,7 @@ use super::*;
 impl<'m> Builder<'_, '_, 'm> {
     pub(super) fn assume(&mut self, claim: String, condition: Cond) -> Build<'m, ()> {
         let condition = self.solver.simplify(&condition, &self.context);
+        self.charge(self.invariants.scop.assumptions.len())?;
         if condition.is_false() {
             return Err(Reason::NeverValid(claim).into());
         }
@@ -32,10 +33,24 @@ impl<'m> Builder<'_, '_, 'm> {
         Ok(())
     }
 
+    /// Assumes that a set of iterations is not empty. The guard reads tables, so the range of
+    /// their rows must not be a guess.
+    pub(super) fn assume_reached(&mut self, iterations: &Cond) -> Build<'m, ()> {
+        let sizes = match iterations.is_invariant() {
+            true => iterations.clone(),
+            false => self.solver.project(iterations, &Var::is_param),
+        };
+        self.assume("inner loops run at least once".into(), sizes)
+    }
+
     /// Demands on parameters come first and in program order, as loads may be safe only after them.
     pub(super) fn assume_demands(&mut self) -> Build<'m, ()> {
         let events = self.trace.events.clone();
-        let mut hoisted = rustc_hash::FxHashSet::default();
+        let mut pending: FxHashSet<_> = (events.iter())
+            .filter_map(
+                |event| if let Event::Hoist(_, param) = event { Some(*param) } else { None },
+            )
+            .collect();
         for (n, event) in events.iter().enumerate() {
             match *event {
                 Event::Demand(place, ref condition, claim) if condition.is_invariant() => {
@@ -43,8 +58,10 @@ impl<'m> Builder<'_, '_, 'm> {
                     self.assume(claim.into(), path.negated().or(condition))?;
                 }
                 Event::Hoist(place, param) => {
-                    self.define_param(param, place, hoisted.insert(param), &events[..n])?
+                    self.define_param(param, place, &pending, &events[..n])?;
+                    pending.remove(&param);
                 }
+                Event::Owed(Obligation::Moderate(param)) => self.assume_moderate(param)?,
                 _ => {}
             }
         }
@@ -53,6 +70,7 @@ impl<'m> Builder<'_, '_, 'm> {
             match *event {
                 Event::Demand(_, ref condition, _) if condition.is_invariant() => {}
                 Event::Demand(place, ref condition, claim) => {
+                    self.charge(demands.len())?;
                     match demands.iter_mut().find(|d| (d.0, d.2) == (place.scope, claim)) {
                         Some(demand) => demand.1 = demand.1.and(condition),
                         None => demands.push((place.scope, condition.clone(), claim)),
@@ -87,6 +105,9 @@ impl<'m> Builder<'_, '_, 'm> {
         else {
             return self.solver.everywhere(claim, set, &self.context);
         };
+        if self.charge(claim.size()).is_err() {
+            return Cond::FALSE;
+        }
         Cond::all([(case.negated(), otherwise), (case, then)].map(|(side, value)| {
             let part = set.and(side);
             let claim =

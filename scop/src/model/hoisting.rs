@@ -1,21 +1,16 @@
 //! Lets the guard compute a parameter that may trap only where the source would.
 
+use super::following::Arrival;
+use super::overlap::NO_OVERLAP;
 use super::*;
 
 impl<'m> Builder<'_, '_, 'm> {
-    /// When the source gets to a place in the first iteration of its loops, as far as the early
-    /// exits on the way go. With `first` empty, when it takes none of them in any iteration.
-    fn no_exit_before(&self, place: Place, first: &[Index], earlier: &[Event]) -> Cond {
-        let order = self.trace.order(place);
+    /// When the source takes none of the early exits on its way to a place.
+    fn no_exit_before(&self, arrival: Arrival, earlier: &[Event]) -> Cond {
         Cond::all(earlier.iter().map(|event| match event {
             Event::Demand(at, check, NO_EXIT) if !check.is_invariant() => {
-                let own = self.trace.order(*at);
-                let shared = own.iter().zip(&order).take(own.len() - 1).take_while(|(a, b)| a == b);
-                let first = &first[..shared.count().min(first.len())];
-                let inner = self.trace.loops_around(at.scope).into_iter().skip(first.len());
-                let set =
-                    Cond::all(inner.map(|inner| inner.bounds.clone())).and(self.trace.path(*at));
-                let [check, set] = [check, &set].map(|c| c.at(first));
+                let (set, counters) = self.iterations_before(*at, arrival);
+                let check = check.at(counters);
                 match check.is_invariant() && set.is_invariant() {
                     true => set.negated().or(check),
                     false => Cond::all(check.conjuncts().iter().map(|c| self.everywhere(c, &set))),
@@ -26,16 +21,19 @@ impl<'m> Builder<'_, '_, 'm> {
     }
 
     /// Notes that the source computes a parameter at a place, so that the guard may if that is reached.
+    /// `pending` are the parameters that it has not computed before.
     pub(super) fn define_param(
         &mut self,
         param: usize,
         place: Place,
-        is_first: bool,
+        pending: &FxHashSet<usize>,
         earlier: &[Event],
     ) -> Build<'m, ()> {
+        let is_first = pending.contains(&param);
         if !is_first && self.scop().params[param].defined.is_true() {
             return Ok(());
         }
+        self.charge(earlier.len())?;
         let (path, first) = (self.trace.path(place), self.trace.first_iteration(place));
         let at_first = |condition: &Cond| condition.at(&first);
         // A row's length is read in the first iteration, once the bounds checks before it pass.
@@ -48,10 +46,10 @@ impl<'m> Builder<'_, '_, 'm> {
             _ => None,
         });
         let mut defined = self.solver.simplify(&at_first(&path), &self.context);
-        let checks = match defined.is_false() {
-            true => self.no_exit_before(place, &[], earlier),
-            false => Cond::all(checks).and(self.no_exit_before(place, &first, earlier)),
-        };
+        let is_at_once = !defined.is_false();
+        let arrival = Arrival { place, first: if is_at_once { &first } else { &[] } };
+        let checks = if is_at_once { Cond::all(checks) } else { Cond::TRUE };
+        let checks = checks.and(self.no_exit_before(arrival, earlier));
         if defined.is_false() {
             let domain = self.solver.simplify(&self.trace.domain(place), &self.context);
             defined = self.solver.project(&domain, &Var::is_param);
@@ -59,17 +57,31 @@ impl<'m> Builder<'_, '_, 'm> {
                 return Err(Reason::ControlFlow.into());
             }
         }
-        // The condition itself must not need a load that comes later.
-        let scop = &self.invariants.scop;
-        let is_pending = |other: usize| {
-            other == param || hoists(&self.trace.events, other) && !hoists(earlier, other)
+        let cells_first = self.checks_before(arrival)?;
+        // The conditions themselves must not need a load that comes later.
+        let needs_later = |visit: &dyn Fn(&dyn Fn(Var) -> bool) -> bool| {
+            let sources = self.invariants.sources(Param::visited_by(visit));
+            self.solver.spend(sources.len());
+            sources.contains(&param) || !sources.is_disjoint(pending)
         };
-        let later = |var| matches!(var, Var::Param(other) if self.needs(other, &is_pending));
+        let scop = &self.invariants.scop;
         let after = scop.params[param].after;
         let checked_later = |var| matches!(var, Var::Param(p) if scop.params[p].after > after);
-        let is_early =
-            if is_first { checks.mentions(&later) } else { defined.mentions(&checked_later) };
-        if is_early || defined.mentions(&later) {
+        let is_early = match is_first {
+            true => needs_later(&|found| checks.mentions(found)),
+            false => defined.mentions(&checked_later) || !cells_first.is_empty(),
+        };
+        let is_premature = |(regions, exists): &(Vec<Region>, Cond)| {
+            // Only the checks for exits keep the guard from reading past the end of a table.
+            regions[0].rows.is_some() && !defined.is_true() && !checks.is_true()
+                || needs_later(&|found| {
+                    exists.mentions(found) || regions.iter().any(|r| r.mentions(&scop.exprs, found))
+                })
+        };
+        if is_early
+            || needs_later(&|found| defined.mentions(found))
+            || cells_first.iter().any(is_premature)
+        {
             return Err(Reason::ControlFlow.into());
         }
         let before = if is_first { Cond::FALSE } else { scop.params[param].defined.clone() };
@@ -81,6 +93,13 @@ impl<'m> Builder<'_, '_, 'm> {
             self.assume("values that the nest would load are there to load".into(), defined)?;
             defined = if is_first { Cond::TRUE } else { before.or(at_first(&path)) };
         }
+        for (regions, exists) in cells_first {
+            self.assume_reached(&exists)?;
+            let check = Check::Disjoint(regions);
+            if self.scop().assumptions.iter().all(|earlier| earlier.check != check) {
+                self.scop().assumptions.push(Assumption { claim: NO_OVERLAP.into(), check });
+            }
+        }
         let after = self.scop().assumptions.len();
         let entry = &mut self.scop().params[param];
         entry.defined = defined;
@@ -89,18 +108,4 @@ impl<'m> Builder<'_, '_, 'm> {
         }
         Ok(())
     }
-
-    /// Whether computing a parameter involves one that passes `test`.
-    fn needs(&self, param: usize, test: &dyn Fn(usize) -> bool) -> bool {
-        let scop = &self.invariants.scop;
-        test(param)
-            || scop.exprs.mentions(
-                scop.params[param].value,
-                &|var| matches!(var, Var::Param(p) if self.needs(p, test)),
-            )
-    }
-}
-
-fn hoists(events: &[Event], param: usize) -> bool {
-    events.iter().any(|event| matches!(event, Event::Hoist(_, hoisted) if *hoisted == param))
 }

@@ -39,6 +39,7 @@ impl Builder<'_, '_, '_> {
     fn cases(&self, value: TermId, domain: &Cond) -> Vec<(TermId, Cond)> {
         if let Term::Apply(Operator::Select, _, args) = &self.trace.terms[value].term
             && let Term::Test(test) = &self.trace.terms[args[0]].term
+            && self.charge(domain.size() + self.writes.len()).is_ok()
             && self
                 .writes
                 .iter()
@@ -73,6 +74,9 @@ impl Builder<'_, '_, '_> {
     ///
     ///     p = a[0]; for i { x = a[i + 1]; use(p, x); p = x }    =>    for i { use(a[i], a[i + 1]) }
     fn replace_by_copy(&mut self, scalar: ArrayId) -> bool {
+        if self.charge(self.writes.len()).is_err() {
+            return false;
+        }
         let writes = self.writes_of(scalar);
         let Some(&(start, _)) = writes.first().filter(|_| self.is_temporary(scalar)) else {
             return false;
@@ -144,7 +148,7 @@ impl Builder<'_, '_, '_> {
                 Term::Load(source) => Some((source, term == value)),
                 _ => None,
             };
-            let terms = self.trace.reachable(value, |_| !scalars);
+            let terms = self.trace.reachable(value, |_| !scalars, self.solver);
             let sources: Vec<_> = terms.into_iter().filter_map(source_of).collect();
             let reads_old_value =
                 sources.iter().any(|(source, _)| self.accesses[source] == destination);

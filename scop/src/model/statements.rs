@@ -1,7 +1,6 @@
 //! Makes each write one statement for each convex piece of its domain.
 
 use super::*;
-use rustc_hash::FxHashSet;
 
 /// Sizes below this may be assumed away, to save a statement that only they need.
 const SMALL: i64 = 16;
@@ -34,15 +33,11 @@ impl<'m> Builder<'_, '_, 'm> {
             self.is_turn(write.0) || !self.is_temporary(self.accesses[&write.0].array)
         }));
         progress.live.extend(progress.pending.iter().map(|write| self.accesses[&write.0].array));
-        let mut calls: Vec<_> = self
-            .trace
-            .events
-            .iter()
-            .filter_map(|event| match event {
-                Event::Call(term) => Some(*term),
-                _ => None,
-            })
-            .collect();
+        let calls = self.trace.ledger.effects().filter_map(|(_, effect)| match effect {
+            Effect::Call(term) => Some(term),
+            _ => None,
+        });
+        let mut calls: Vec<_> = calls.collect();
         loop {
             while let Some((cell, value)) = progress.pending.pop() {
                 self.add_statements(cell, value, &mut progress)?;

@@ -1,17 +1,22 @@
 //! One pass over a loop body: its blocks in order, and the side that each branch takes.
 
+mod phis;
+mod predicates;
+
+pub use predicates::{Edge, Predicate, Test};
+
 use super::*;
 use polynest_llvm::{Block, Kind};
 
 #[derive(Default)]
-pub(super) struct Flow<'m> {
+pub struct Flow<'m> {
     pub back: Vec<Edge<'m>>,
     pub exits: Vec<Edge<'m>>,
 }
 
 /// Where an edge leads, seen from the body being walked.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Way {
+pub enum Way {
     Forward,
     Back,
     Exit,
@@ -21,11 +26,7 @@ pub(super) enum Way {
 
 impl<'m> Walker<'_, '_, 'm> {
     /// Walks one iteration of a loop, whose header phis have symbols, or the top level of the nest.
-    pub(super) fn body(
-        &mut self,
-        id: Option<LoopId>,
-        mut pending: Vec<Edge<'m>>,
-    ) -> Walk<'m, Flow<'m>> {
+    pub fn body(&mut self, id: Option<LoopId>, mut pending: Vec<Edge<'m>>) -> Walk<'m, Flow<'m>> {
         let cfg = self.source.cfg;
         let level = id.or(cfg.loops[self.nest.loops[0]].parent);
         let mut flow = Flow::default();
@@ -50,7 +51,11 @@ impl<'m> Walker<'_, '_, 'm> {
                     for &value in &instructions[..instructions.len() - 1] {
                         self.instruction(value)?;
                     }
-                    self.terminator(id, block, predicate)?
+                    let edges = self.terminator(id, block, predicate)?;
+                    let is_skipped = |to: &Block<'m>| edges.iter().all(|edge| edge.to != *to);
+                    let skipped = block.successors().into_iter().filter(is_skipped);
+                    self.trace.events.extend(skipped.map(|to| Event::Skip(block, to)));
+                    edges
                 }
             };
             for edge in outgoing {
@@ -67,7 +72,7 @@ impl<'m> Walker<'_, '_, 'm> {
         Ok(flow)
     }
 
-    pub(super) fn way(&self, id: Option<LoopId>, to: Block<'m>) -> Way {
+    pub fn way(&self, id: Option<LoopId>, to: Block<'m>) -> Way {
         let cfg = self.source.cfg;
         match id {
             None if to == self.nest.exit => Way::Exit,
@@ -107,9 +112,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 }
                 (tests, default)
             }
-            Kind::Call { name, arguments, builtin: true, .. }
-                if allocations::is_allocator(&name) =>
-            {
+            Kind::Call { name, arguments, builtin: true, .. } if memory::is_allocator(&name) => {
                 self.allocator(branch, &name, &arguments)?;
                 (Vec::new(), from.successors()[0])
             }
@@ -152,7 +155,11 @@ impl<'m> Walker<'_, '_, 'm> {
     ) -> Walk<'m, Test> {
         let ways = [self.way(id, sides.0), sides.1.map_or(Way::Forward, |to| self.way(id, to))];
         let side = |way| ways.iter().position(|&found| found == way).map(|n| n == 0);
-        let Some(View::Bool(condition)) = &test.view else {
+        let guess = Guess::derive(|owed| match test.take(owed)? {
+            View::Bool(condition) => Some(condition.clone()),
+            _ => None,
+        });
+        let Some(guess) = guess else {
             return match (side(Way::Abnormal), side(Way::Exit)) {
                 (None, None) => Ok(Test::Data(test.term)),
                 _ => {
@@ -165,21 +172,19 @@ impl<'m> Walker<'_, '_, 'm> {
             if taken { condition.clone() } else { condition.negated() }
         };
         if let Some(taken) = side(Way::Abnormal) {
-            self.commit_branch(test, condition);
-            self.demand(oriented(!taken, condition), NO_EXIT);
+            let condition = self.rely(&guess);
+            self.demand(oriented(!taken, &condition), NO_EXIT);
             return Ok(Test::Affine((!taken).into()));
         }
-        let invariants = std::cell::RefCell::new(&mut *self.invariants);
-        let linear = condition.map(&|index| invariants.borrow_mut().linearize(index));
+        let linear = Guess::new(|owed| self.linearized(guess.take(owed), owed));
         if let (Some(taken), Some(_)) = (side(Way::Exit), id) {
-            self.commit_branch(test, condition);
-            let exit = self.exit_condition(&oriented(taken, &linear), branch);
-            return Ok(Test::Affine(oriented(taken, &exit)));
+            let exit = oriented(taken, &self.rely(&linear));
+            return Ok(Test::Affine(oriented(taken, &self.exit_condition(&exit, branch))));
         }
-        if !linear.is_affine() {
+        if !linear.hint().is_affine() {
             return Ok(Test::Data(test.term));
         }
-        self.commit_branch(test, condition);
+        let linear = self.rely(&linear);
         let assumed = sides
             .1
             .filter(|_| linear.is_invariant())
@@ -193,9 +198,15 @@ impl<'m> Walker<'_, '_, 'm> {
         Ok(Test::Affine(taken.into()))
     }
 
-    fn commit_branch(&mut self, test: &Symbol, condition: &Cond) {
-        self.commit(test);
-        self.trace.events.push(Event::Branch(condition.clone()));
+    /// A condition with each product of parameters as a parameter of its own.
+    fn linearized(&mut self, condition: &Cond, owed: &mut Owed) -> Cond {
+        let parts = std::cell::RefCell::new((self, owed));
+        condition.map(&|index| {
+            let (walker, owed) = &mut *parts.borrow_mut();
+            let linear = walker.invariants.linearize(index);
+            walker.keep_moderate(&linear, owed);
+            linear
+        })
     }
 
     /// The side of an invariant branch that is worth optimizing: the one with the deeper loops, or
@@ -225,7 +236,7 @@ impl<'m> Walker<'_, '_, 'm> {
             if let Some(strides) = strides.filter(|_| deep > 0 && depths.0.min(depths.1) > 0) {
                 for (param, value) in strides {
                     let expr = self.param_expr(param);
-                    self.facts.equal.entry(expr).or_insert(value);
+                    self.facts.learn(Fact::Equal(expr, value));
                 }
                 return Some(taken);
             }
@@ -240,6 +251,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 pending.extend(block.successors());
             }
         }
+        self.solver.spend(found.len() * values::INSTRUCTION_COST);
         found
     }
 }

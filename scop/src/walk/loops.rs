@@ -3,15 +3,31 @@
 //! Each header phi is first guessed to advance by a fixed step. The body is walked under the
 //! guesses, and again until the values at its end bear them all out.
 
+mod exits;
+mod induction;
+mod periods;
+
+pub use induction::Progression;
+
 use super::branches::Flow;
-use super::induction::Guess;
-use super::periods::Swap;
+use super::memory::{Slot, Swapped};
 use super::*;
+use periods::Swap;
 use polynest_llvm::Block;
 
 const MAX_GUESSES: usize = 5;
 
-pub(super) struct Frame<'m> {
+/// What the walk has found out about header phis.
+#[derive(Default)]
+pub struct Inductions<'m> {
+    /// The best guess so far for each phi that counts.
+    progressions: FxHashMap<Value<'m>, Progression>,
+    /// For each scalar that a loop carries: where it gets its first value, and under what predicate.
+    pub starts: FxHashMap<Root, (CellId, TermId, Predicate)>,
+}
+
+/// A loop that is being walked.
+pub struct Frame<'m> {
     pub id: LoopId,
     pub record: usize,
     pub copies: i64,
@@ -25,9 +41,13 @@ pub(super) struct Frame<'m> {
 }
 
 /// How a header phi gets its value in each iteration.
-pub(super) enum Carrier {
+pub enum Carrier {
     Scalar(Root),
-    Guessed(Guess),
+    /// From a first value that has been relied on.
+    Counting {
+        progression: Progression,
+        start: View,
+    },
 }
 
 impl Carrier {
@@ -35,13 +55,13 @@ impl Carrier {
         if let Carrier::Scalar(root) = self { Some(root.clone()) } else { None }
     }
 
-    pub fn guess(&self) -> Option<&Guess> {
-        if let Carrier::Guessed(guess) = self { Some(guess) } else { None }
+    pub fn progression(&self) -> Option<&Progression> {
+        if let Carrier::Counting { progression, .. } = self { Some(progression) } else { None }
     }
 }
 
 /// A header phi while its loop is walked.
-pub(super) struct Carried<'m> {
+pub struct Carried<'m> {
     pub phi: Value<'m>,
     pub first: Symbol,
     pub how: Carrier,
@@ -52,7 +72,7 @@ pub(super) struct Carried<'m> {
 
 impl<'m> Walker<'_, '_, 'm> {
     /// Walks a loop, and returns the edges out of it.
-    pub(super) fn inner_loop(
+    pub fn inner_loop(
         &mut self,
         id: LoopId,
         incoming: &[Edge<'m>],
@@ -64,10 +84,10 @@ impl<'m> Walker<'_, '_, 'm> {
         }
         // Guesses look at the loop's bounds before the walk comes to its tests.
         for block in &self.source.cfg.loops[id].blocks {
-            let tests = block
-                .instructions()
-                .into_iter()
-                .filter(|test| test.ty().scalar() == Some(Scalar::BOOL));
+            let instructions = block.instructions();
+            self.charge(instructions.len())?;
+            let tests =
+                instructions.into_iter().filter(|test| test.ty().scalar() == Some(Scalar::BOOL));
             for bound in tests.flat_map(Value::operands) {
                 if !self.nest.defines(bound) && matches!(bound.ty().scalar(), Some(Scalar::Int(_)))
                 {
@@ -79,23 +99,18 @@ impl<'m> Walker<'_, '_, 'm> {
         for phi in self.phis(header) {
             firsts.push((phi, self.join_phi(phi, incoming)?));
         }
-        let (scope, events, stored) =
-            (self.place.scope, self.trace.events.len(), self.stored.clone());
+        let (scope, swapped) = (self.place.scope, self.memory.swapped.clone());
+        let (events, entries) = (self.trace.events.len(), self.trace.ledger.mark());
         let mut guessed = FxHashMap::default();
         loop {
-            let copies = self.facts.unrolled.get(&id).copied().unwrap_or(1);
+            let copies = self.facts.period(id).unwrap_or(1);
             let mut phis: Vec<_> = firsts
                 .iter()
                 .map(|(phi, first)| self.carry(*phi, first, entered, copies))
                 .collect();
             let (entry, first) = (self.tick(), first_counter(&phis, copies));
-            self.trace.loops.push(crate::trace::Loop {
-                entry,
-                last: first.clone(),
-                first,
-                bounds: Cond::TRUE,
-            });
-            let record = self.trace.loops.len() - 1;
+            let (last, bounds) = (first.clone(), Cond::TRUE);
+            let record = self.add_loop(crate::trace::Loop { entry, first, last, bounds });
             self.frames.push(Frame {
                 id,
                 record,
@@ -106,13 +121,22 @@ impl<'m> Walker<'_, '_, 'm> {
                 bad_exit: None,
             });
             let exits = self.iteration(&mut phis, header)?;
-            if self.guesses_hold(&phis, &stored, &mut guessed)? {
+            if self.guesses_hold(&phis, &swapped, &mut guessed)? {
                 return self.leave(exits, scope, entered);
             }
             self.frames.pop();
             self.trace.events.truncate(events);
-            (self.place.scope, self.stored) = (scope, stored.clone());
+            self.trace.ledger.rewind(entries);
+            (self.place.scope, self.memory.swapped) = (scope, swapped.clone());
         }
+    }
+
+    /// Returns the loop's number. Views take its counter to be small, so its start must be.
+    pub fn add_loop(&mut self, record: crate::trace::Loop) -> usize {
+        let is_moderate = Guess::new(|owed| self.keep_moderate(&record.first, owed));
+        self.rely(&is_moderate);
+        self.trace.loops.push(record);
+        self.trace.loops.len() - 1
     }
 
     fn carry(
@@ -123,19 +147,22 @@ impl<'m> Walker<'_, '_, 'm> {
         copies: i64,
     ) -> Carried<'m> {
         let counts = matches!(
-            first.view,
+            first.hint(),
             Some(View::Int { .. } | View::Pointer(..) | View::Float(_) | View::Bool(_))
         );
-        let how = if counts && !self.facts.carried.contains(&phi) {
-            self.commit(first);
-            let guess = self.first_guess(phi, first, copies);
-            self.demand(self.starts_right(&guess, first), NO_WRAP);
-            Carrier::Guessed(guess)
-        } else {
-            let root = self.trace.new_temporary(self.frames.len());
-            let start = self.write(root.clone(), Index::default(), first.term, None);
-            self.starts.insert(root.clone(), (start, first.term, entered.clone()));
-            Carrier::Scalar(root)
+        let how = match first.view() {
+            Some(start) if counts && !self.facts.is_carried(phi) => {
+                let (start, bits) = (self.rely(start), self.trace.terms[first.term].ty.bits());
+                let progression = self.first_guess(phi, first, copies);
+                self.demand(self.starts_right(&progression, &start, bits), NO_WRAP);
+                Carrier::Counting { progression, start }
+            }
+            _ => {
+                let root = self.trace.new_temporary(self.frames.len());
+                let start = self.write_scalar(root.clone(), first.term);
+                self.inductions.starts.insert(root.clone(), (start, first.term, entered.clone()));
+                Carrier::Scalar(root)
+            }
         };
         Carried { phi, first: first.clone(), how, current: first.clone(), next: None }
     }
@@ -161,12 +188,12 @@ impl<'m> Walker<'_, '_, 'm> {
             for carried in phis.iter_mut() {
                 let ty = self.scalar(carried.phi)?;
                 carried.current = match (&carried.how, carried.next.take()) {
-                    (Carrier::Scalar(root), _) => {
-                        Symbol::plain(self.read(root.clone(), Index::default(), ty, None))
-                    }
+                    (Carrier::Scalar(root), _) => self.read_scalar(root.clone(), ty),
                     (_, Some(next)) => next,
-                    (Carrier::Guessed(Guess::Step(step)), None) if step.is_zero() => {
-                        Symbol { owed: Cond::TRUE, ..carried.first.clone() }
+                    (Carrier::Counting { progression: Progression::Step(step), start }, None)
+                        if step.is_zero() =>
+                    {
+                        Symbol::new(carried.first.term, Some(Guess::certain(start.clone())))
                     }
                     (_, None) => self.of_view(self.predicted(carried, 0).expect("it counts"), ty),
                 };
@@ -185,7 +212,7 @@ impl<'m> Walker<'_, '_, 'm> {
             for carried in phis.iter_mut() {
                 carried.next = Some(self.join_phi(carried.phi, &ends)?);
             }
-            self.update_scalars(phis);
+            self.update_scalars(phis)?;
             for edge in &out {
                 let exit = self.exit(edge.clone(), at_latch(&edge), phis)?;
                 exits.push(exit);
@@ -196,23 +223,26 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Writes the next values, each before any other that it reads where the order allows.
-    fn update_scalars(&mut self, phis: &[Carried<'m>]) {
+    fn update_scalars(&mut self, phis: &[Carried<'m>]) -> Walk<'m, ()> {
         let scalars = phis
             .iter()
             .filter_map(|c| Some((c.how.scalar()?, c.current.term, c.next.as_ref()?.term)));
         let mut scalars: Vec<_> = scalars.collect();
         while !scalars.is_empty() {
             let is_read = |n: usize| {
-                (0..scalars.len()).any(|m| m != n && self.trace.depends(scalars[m].2, scalars[n].1))
+                (0..scalars.len())
+                    .any(|m| m != n && self.trace.depends(scalars[m].2, scalars[n].1, self.solver))
             };
             let (root, _, next) =
                 scalars.remove((0..scalars.len()).find(|&n| !is_read(n)).unwrap_or(0));
-            self.write(root, Index::default(), next, None);
+            self.write_scalar(root, next);
+            self.charge(scalars.len())?;
         }
+        Ok(())
     }
 
-    /// The symbol of a counter, or of a pointer that counts.
-    pub(super) fn of_view(&mut self, view: View, ty: Scalar) -> Symbol {
+    /// The symbol of a counter, or of a pointer that counts, from a view that has been relied on.
+    pub fn of_view(&mut self, view: View, ty: Scalar) -> Symbol {
         let mut index = |index: &Index, ty| match index.is_invariant() {
             true => {
                 let expr = self.invariants.of_index(index, ty);
@@ -226,9 +256,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 let offset = Symbol::plain(index(offset, Scalar::INDEX));
                 let base = match root {
                     Root::Fixed(base) => self.define(Term::Fixed(*base), Scalar::Pointer),
-                    Root::Row(table, row) => {
-                        self.read(Root::Fixed(*table), row.clone(), Scalar::Pointer, None)
-                    }
+                    Root::Row(table, row) => self.row_pointer(*table, row),
                     _ => unreachable!("scalars have no address"),
                 };
                 let pointer =
@@ -242,14 +270,14 @@ impl<'m> Walker<'_, '_, 'm> {
             View::Bool(condition) => self.define(Term::Test(condition.clone()), ty),
             _ => unreachable!("floats and indirect pointers do not count"),
         };
-        Symbol { term, view: Some(view), owed: Cond::TRUE }
+        Symbol::new(term, Some(Guess::certain(view)))
     }
 
     /// Checks the guesses at the end of an iteration, and improves those that fail.
     fn guesses_hold(
         &mut self,
         phis: &[Carried<'m>],
-        stored: &FxHashMap<Slot, Symbol>,
+        swapped: &Swapped,
         guessed: &mut FxHashMap<Value<'m>, usize>,
     ) -> Walk<'m, bool> {
         let started = self.trace.loops_around(self.place.scope).into_iter().enumerate();
@@ -258,17 +286,18 @@ impl<'m> Walker<'_, '_, 'm> {
                 .and(self.trace.path(self.place));
         // The guard makes sure of how a saturating counter starts.
         let starts = phis.iter().filter_map(|carried| match &carried.how {
-            Carrier::Guessed(guess @ Guess::UpTo { .. }) => {
-                Some(self.starts_right(guess, &carried.first).and(self.stays_right(carried)))
+            Carrier::Counting { progression: progression @ Progression::UpTo { .. }, start } => {
+                let bits = self.trace.terms[carried.first.term].ty.bits();
+                Some(self.starts_right(progression, start, bits).and(self.stays_right(carried)))
             }
             _ => None,
         });
         let staying = staying.and(Cond::all(starts));
         let (mut improved, mut failed, mut swaps) = (false, Vec::new(), Vec::new());
         // Flags come first: they say when the loop goes on, which simplifies the other formulas.
-        let is_flag = |carried: &Carried| matches!(carried.first.view, Some(View::Bool(_)));
+        let is_flag = |carried: &Carried| matches!(carried.first.hint(), Some(View::Bool(_)));
         let mut counting: Vec<_> =
-            phis.iter().filter(|carried| carried.how.guess().is_some()).collect();
+            phis.iter().filter(|carried| carried.how.progression().is_some()).collect();
         counting.sort_by_key(|carried| !is_flag(carried));
         let mut new_flag = false;
         for carried in counting {
@@ -284,25 +313,27 @@ impl<'m> Walker<'_, '_, 'm> {
             );
             *tries += 1;
             // A row that is handed on to the next iteration starts as one loaded ahead of the nest.
-            if let Some(View::Pointer(Root::Row(table, _), _)) = next.view {
-                self.facts.tables.insert(table, true);
+            if let Some(View::Pointer(Root::Row(table, _), _)) = next.hint() {
+                self.facts.learn(Fact::WrittenTable(*table));
             }
             match self.better_guess(carried, &staying).filter(|_| *tries <= MAX_GUESSES) {
                 Some(guess) => {
-                    self.guesses.insert(carried.phi, guess);
+                    self.inductions.progressions.insert(carried.phi, guess);
                     (improved, new_flag) = (true, is_flag(carried));
                 }
                 // Its old value moved to another phi or cell, and will come back.
                 None if self.fixed(next.term).is_some()
-                    && (matches!(next.view, Some(View::Pointer(..)))
+                    && (matches!(next.hint(), Some(View::Pointer(..)))
                         || self.trace.terms[next.term].ty == Scalar::INDEX
                             && phis.iter().any(|other| other.first.term == next.term)) =>
                 {
                     swaps.push(Swap::Phi(carried.phi))
                 }
-                None => {
-                    failed.push((carried.phi, next.view.is_some(), self.fixed(next.term).is_some()))
-                }
+                None => failed.push((
+                    carried.phi,
+                    next.view().is_some(),
+                    self.fixed(next.term).is_some(),
+                )),
             }
         }
         let hold = !improved && failed.is_empty();
@@ -311,27 +342,13 @@ impl<'m> Walker<'_, '_, 'm> {
             if is_fixed && !swaps.is_empty() {
                 swaps.push(Swap::Phi(phi));
             } else if !(improved && has_view) {
-                self.facts.carried.insert(phi);
+                self.facts.learn(Fact::Carried(phi));
             }
         }
         if improved {
             return Ok(false);
         }
-        let mut slots: Vec<_> = self
-            .stored
-            .iter()
-            .filter(|entry| self.hoisted.contains(entry.0) || stored.contains_key(entry.0))
-            .map(|(slot, now)| (slot.clone(), now.clone()))
-            .collect();
-        slots.sort_by(|a, b| a.0.cmp(&b.0));
-        for (slot, now) in slots {
-            let before = stored.get(&slot).or(self.loaded.get(&slot));
-            if before.is_some_and(|before| before.view == now.view) {
-                self.commit(&now);
-            } else {
-                swaps.push(Swap::Cell(slot));
-            }
-        }
+        swaps.extend(self.unrestored_slots(swapped).into_iter().map(Swap::Cell));
         if swaps.is_empty() || !hold && swaps.iter().all(|swap| matches!(swap, Swap::Cell(_))) {
             return Ok(hold);
         }
@@ -343,8 +360,8 @@ impl<'m> Walker<'_, '_, 'm> {
 fn first_counter(phis: &[Carried], copies: i64) -> Index {
     let candidates =
         phis.iter().filter(|carried| !only_counts(carried.phi)).filter_map(|carried| {
-            let Carrier::Guessed(Guess::Step(step)) = &carried.how else { return None };
-            match (&carried.first.view, step.as_constant()?) {
+            let Some(Progression::Step(step)) = carried.how.progression() else { return None };
+            match (carried.first.hint(), step.as_constant()?) {
                 (Some(View::Int { index, .. }), step @ (1 | -1))
                     if copies == 1
                         && index.is_affine()

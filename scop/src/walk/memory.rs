@@ -1,15 +1,23 @@
-//! Loads and stores: array cells, invariant loads, and row pointers.
+//! Loads and stores. Each gets its entry in the ledger here, and nowhere else.
+
+mod allocations;
+mod copies;
+mod lookups;
+mod slots;
+mod tables;
+
+pub use allocations::is_allocator;
+pub use copies::Content;
+pub use slots::{Memory, Slot, Swapped};
 
 use super::*;
+use crate::ledger::Mark;
 
 impl<'m> Walker<'_, '_, 'm> {
-    pub(super) fn load(&mut self, pointer: &Symbol, ty: Scalar, at: Value<'m>) -> Walk<'m, Symbol> {
-        self.commit(pointer);
-        let (root, offset) = match pointer.view.clone() {
+    pub fn load(&mut self, pointer: &Symbol, ty: Scalar, at: Value<'m>) -> Walk<'m, Symbol> {
+        let (root, offset) = match self.rely_on(pointer) {
             Some(View::Pointer(root, offset)) => (root, offset),
-            Some(View::Indirect(root, range)) => {
-                return self.indirect_load(pointer, root, range, ty, at);
-            }
+            Some(View::Indirect(base, range)) => return self.lookup(pointer, base, range, ty, at),
             Some(View::Either(condition, sides)) => {
                 let load = |walker: &mut Self, side: &Symbol| walker.load(side, ty, at);
                 let [then, otherwise] = self.on_each_side(pointer, (condition, &sides), load)?;
@@ -18,138 +26,26 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             _ => return Err(Reason::Pointer.at(at).into()),
         };
-        self.check_type(ty, at)?;
-        let Root::Fixed(base) = root else {
-            self.note_layout(&root, &offset, ty);
-            return Ok(Symbol::plain(self.read(root, offset, ty, Some(at))));
+        check_type(ty, at)?;
+        let slot = match root {
+            Root::Fixed(base) => Some(Slot { base, offset: offset.clone(), ty }),
+            _ => None,
         };
-        let slot = (base, offset.clone(), ty);
-        let twin = (
-            base,
-            offset.clone(),
-            if ty == Scalar::Pointer { Scalar::INDEX } else { Scalar::Pointer },
-        );
-        if ty.bytes() == 8
-            && self
-                .facts
-                .swapped
-                .iter()
-                .any(|other| (other.0, &other.1) == (base, &offset) && other.2 != ty)
-        {
-            self.facts.changing.extend([slot.clone(), twin]);
+        if let Some(invariant) = slot.as_ref().and_then(|slot| self.load_invariant(slot, at)) {
+            return Ok(invariant);
         }
-        // A swapped cell shares its array with what is written at other than constant offsets, so
-        // the guard would not tell the two apart.
-        let is_shared = || {
-            self.facts.written.iter().any(|entry| entry.0 == base)
-                || self.facts.changing.iter().any(|s| s.0 == base && s.1.as_constant().is_none())
-        };
-        if self.facts.swapped.contains(&slot) && is_shared() {
-            self.facts.changing.insert(slot.clone());
-        }
-        let stable =
-            !self.facts.written.contains(&(base, ty)) && !self.facts.changing.contains(&slot);
-        if let Some(stored) = self.stored.get(&slot).filter(|_| stable) {
-            return Ok(stored.clone());
-        }
-        if offset.is_invariant() && stable && self.trace.data(self.place).is_none() {
-            let value = self.invariants.peek(base, &offset, ty);
-            self.invariants.label_load(value, base, &offset, self.nest.header().function());
-            let value = self.hoist(value);
-            self.hoisted.insert(slot.clone());
-            self.trace.events.push(Event::Frozen(
-                self.place,
-                base,
-                offset.clone(),
-                &offset + ty.bytes(),
-            ));
-            let symbol = self.invariant(value);
-            let symbol = self.identify(slot.clone(), symbol);
-            // What is stored back is compared with the view, so the view must be the loaded value.
-            if self.facts.swapped.contains(&slot) {
-                self.commit(&symbol);
-            }
-            return Ok(symbol);
-        }
-        if !offset.is_invariant() {
-            self.note_layout(&root, &offset, ty);
-        }
-        let mut symbol = Symbol::plain(self.read(root, offset.clone(), ty, Some(at)));
-        let in_table = stable
-            && !offset.is_invariant()
-            && offset.is_affine()
-            && self.trace.data(self.place).is_none();
-        if in_table && ty == Scalar::Pointer {
-            self.facts.tables.entry(base).or_insert(false);
-            symbol.view = Some(View::Pointer(Root::Row(base, offset), Index::default()));
-        } else if in_table && ty == Scalar::INDEX && self.facts.tables.contains_key(&base) {
-            let index = self.uniform(Field { table: base, offset, ty, minus: None });
-            symbol.view = index.map(|index| View::Int { index, exact: true });
-        }
-        Ok(symbol)
+        self.unroll_to_fix_parity(&offset);
+        let (cell, term) = self.read(root, offset, ty, Some(at));
+        Ok(Symbol::new(term, slot.and_then(|slot| self.table_entry(slot, cell))))
     }
 
-    fn indirect_load(
-        &mut self,
-        pointer: &Symbol,
-        root: ExprId,
-        range: Option<(Index, Index)>,
-        ty: Scalar,
-        at: Value<'m>,
-    ) -> Walk<'m, Symbol> {
-        let written = self.facts.written.iter().any(|entry| entry.0 == root)
-            || self.facts.changing.iter().chain(self.stored.keys()).any(|slot| slot.0 == root);
-        let immutable = self.invariants.input_value(root).is_some_and(Value::is_immutable);
-        match range {
-            _ if immutable => {}
-            Some((first, last)) if !written => {
-                self.trace.events.push(Event::Frozen(self.place, root, first, last + ty.bytes()));
-            }
-            _ => {
-                let reason = Reason::ReadAddress(self.describe(root));
-                return Err(self.unless_carried(pointer, reason).at(at).into());
-            }
-        }
-        self.facts.indirect.insert(root);
-        Ok(Symbol::plain(self.define(Term::Peek(pointer.term), ty)))
-    }
-
-    /// An exit that depends on a length in an array of structures may be a check on a row of a table.
-    pub(super) fn suspect_tables(&mut self, test: TermId) {
-        for term in self.trace.reachable(test, |_| true) {
-            if let Term::Load(cell) = self.trace.terms[term].term
-                && let Cell { root: Root::Fixed(table), offset, ty: Scalar::INDEX, .. } =
-                    &self.trace.cells[cell]
-                && offset.content() >= 16
-                && offset.content() <= 64
-            {
-                self.facts.tables.entry(*table).or_insert(false);
-            }
-        }
-    }
-
-    /// A parameter for a field of a table, such as the length of a row: its value in the first row.
-    pub(super) fn uniform(&mut self, field: Field) -> Option<Index> {
-        let first = self.trace.first_iteration(self.place);
-        let offset = field.offset.at(&first);
-        if !offset.is_invariant() || self.trace.data(self.place).is_some() {
-            return None;
-        }
-        let value = field.read(self.invariants, &offset);
-        let param = self.invariants.param(value);
-        self.trace
-            .events
-            .extend([Event::Hoist(self.place, param), Event::Uniform(self.place, param, field)]);
-        Some(Var::Param(param).into())
-    }
-
-    pub(super) fn store(&mut self, pointer: &Symbol, value: Symbol, at: Value<'m>) -> Walk<'m, ()> {
+    pub fn store(&mut self, pointer: &Symbol, value: Symbol, at: Value<'m>) -> Walk<'m, ()> {
         let ty = self.trace.terms[value.term].ty;
-        self.check_type(ty, at)?;
-        let (root, offset) = match pointer.view.clone() {
+        check_type(ty, at)?;
+        let (root, offset) = match self.rely_on(pointer) {
             Some(View::Pointer(root, offset)) => (root, offset),
-            Some(View::Indirect(root, _)) => {
-                let reason = Reason::WriteAddress(self.describe(root));
+            Some(View::Indirect(base, _)) => {
+                let reason = Reason::WriteAddress(self.invariants.describe(base));
                 return Err(self.unless_carried(pointer, reason).at(at).into());
             }
             Some(View::Either(condition, sides)) => {
@@ -159,47 +55,79 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             _ => return Err(Reason::Pointer.at(at).into()),
         };
-        self.commit(pointer);
+        let mut role = Role::Write(value.term);
         match root {
-            Root::Fixed(base) if self.facts.indirect.contains(&base) => {
-                return Err(Reason::ReadAddress(self.describe(base)).at(at).into());
+            Root::Fixed(base) if self.facts.is_indirect(base) => {
+                return Err(Reason::ReadAddress(self.invariants.describe(base)).at(at).into());
             }
             Root::Fixed(base) if offset.is_invariant() => {
-                // Swapping buffers stores invariant pointers and lengths, once per time step.
-                let slot = (base, offset.clone(), ty);
-                let swap = matches!(ty, Scalar::Pointer | Scalar::INDEX)
-                    && self.fixed(value.term).is_some();
-                if swap
-                    && self.frames.len() <= 1
-                    && self.nest.loops.len() == 1
-                    && self.is_unconditional()
-                    && offset.as_constant().is_some()
-                {
-                    self.facts.swapped.insert(slot.clone());
-                    self.trace.swapped.push((base, offset.clone(), ty.bytes()));
-                    self.stored.insert(slot, value.clone());
-                } else {
-                    self.facts.changing.insert(slot);
-                }
+                role = self.store_in_slot(Slot { base, offset: offset.clone(), ty }, value);
             }
-            Root::Fixed(base) => {
-                self.facts.written.insert((base, ty));
-                self.note_layout(&root, &offset, ty);
-            }
-            Root::Row(table, _) => {
-                self.facts.tables.insert(table, true);
-                self.note_layout(&root, &offset, ty);
-            }
-            _ => {}
+            Root::Fixed(base) => self.facts.learn(Fact::Written(base, ty)),
+            Root::Row(table, _) => self.facts.learn(Fact::WrittenTable(table)),
+            Root::Temporary(..) | Root::Result(_) => unreachable!("scalars have no address"),
         }
-        self.write(root, offset, value.term, Some(at));
+        self.unroll_to_fix_parity(&offset);
+        self.access(root, offset, ty, Some(at), role);
         Ok(())
     }
 
-    /// Remembers an array's element type, for fills and copies.
-    fn note_layout(&mut self, root: &Root, offset: &Index, ty: Scalar) {
-        self.facts.elements.entry(table_of(root)).or_insert(ty);
-        self.unroll_to_fix_parity(offset);
+    /// Reads a scalar that the model keeps in a cell of its own.
+    pub fn read_scalar(&mut self, root: Root, ty: Scalar) -> Symbol {
+        Symbol::plain(self.read(root, Index::default(), ty, None).1)
+    }
+
+    pub fn write_scalar(&mut self, root: Root, value: TermId) -> CellId {
+        self.access(root, Index::default(), self.trace.terms[value].ty, None, Role::Write(value))
+    }
+
+    fn read(
+        &mut self,
+        root: Root,
+        offset: Index,
+        ty: Scalar,
+        source: Option<Value<'m>>,
+    ) -> (CellId, TermId) {
+        let cell = self.access(root, offset, ty, source, Role::Read);
+        (cell, self.trace.define(Term::Load(cell), ty, self.place))
+    }
+
+    /// Enters an access into the ledger, at a place of its own.
+    fn access(
+        &mut self,
+        root: Root,
+        offset: Index,
+        ty: Scalar,
+        source: Option<Value<'m>>,
+        role: Role,
+    ) -> CellId {
+        let place = self.tick();
+        // Generated code finds a row by reading its table again.
+        if let Root::Row(table, entry) = &root {
+            let (root, offset) = (Root::Fixed(*table), entry.clone());
+            let entry = self.trace.add_cell(Cell {
+                root,
+                offset,
+                ty: Scalar::Pointer,
+                place,
+                source: None,
+            });
+            self.trace.ledger.record(Entry::Access(entry, Role::Unchanged));
+        }
+        let cell = self.trace.add_cell(Cell { root, offset, ty, place, source });
+        self.trace.ledger.record(Entry::Access(cell, role));
+        cell
+    }
+
+    /// Remembers the element types of the arrays accessed since a mark, for fills and copies.
+    pub fn learn_elements(&mut self, since: Mark) {
+        for (cell, role) in self.trace.ledger.accesses_since(since) {
+            let Cell { root, offset, ty, .. } = &self.trace.cells[cell];
+            let is_element = matches!(root, Root::Row(..)) || !offset.is_invariant();
+            if is_element && matches!(role, Role::Read | Role::Write(_)) {
+                self.facts.learn(Fact::Element(all_rows(root), *ty));
+            }
+        }
     }
 
     /// Accesses memory through each of two pointers, where a condition on data picks that one.
@@ -213,6 +141,7 @@ impl<'m> Walker<'_, '_, 'm> {
         let outer = self.trace.data(self.place).map(Symbol::plain);
         let outer = outer.unwrap_or_else(|| self.constant(1, Scalar::BOOL));
         let mut side = |n: usize| {
+            self.charge(values::INSTRUCTION_COST)?;
             let mut args = [Symbol::plain(condition), no.clone(), no.clone()];
             args[1 + n] = self.constant(1, Scalar::BOOL);
             let own = self.compute(Operator::Select, &args, Scalar::BOOL);
@@ -220,39 +149,22 @@ impl<'m> Walker<'_, '_, 'm> {
             let data = Some(self.compute(Operator::Select, &args, Scalar::BOOL).term);
             self.trace.scopes.push(Scope { data, ..self.trace.scopes[scope].clone() });
             self.place.scope = self.trace.scopes.len() - 1;
-            let found = access(self, &Symbol { view: Some(sides[n].clone()), ..pointer.clone() });
+            let view = pointer.view().map(|view| view.map(|_| sides[n].clone()));
+            let found = access(self, &Symbol::new(pointer.term, view));
             self.place.scope = scope;
             found
         };
         Ok([side(0)?, side(1)?])
     }
+}
 
-    fn check_type(&self, ty: Scalar, at: Value<'m>) -> Walk<'m, ()> {
-        if i64::from(ty.bits()) == 8 * ty.bytes() {
-            Ok(())
-        } else {
-            Err(Reason::Type.at(at).into())
-        }
-    }
-
-    /// An address that no array's contents go into is not at fault for depending on data.
-    fn unless_carried(&self, pointer: &Symbol, reason: Reason) -> Reason {
-        let is_data = |term: TermId| match self.trace.terms[term].term {
-            Term::Load(cell) => !matches!(self.trace.cells[cell].root, Root::Temporary(..)),
-            Term::Peek(_) => true,
-            _ => false,
-        };
-        let terms = self.trace.reachable(pointer.term, |_| true);
-        if terms.into_iter().any(is_data) { reason } else { Reason::Pointer }
-    }
-
-    fn describe(&self, pointer: ExprId) -> String {
-        self.invariants.name(pointer).map_or("an array".into(), |name| format!("'{name}'"))
-    }
+/// The ledger counts whole bytes.
+fn check_type(ty: Scalar, at: Value<'_>) -> Walk<'_, ()> {
+    if i64::from(ty.bits()) == 8 * ty.bytes() { Ok(()) } else { Err(Reason::Type.at(at).into()) }
 }
 
 /// The same for all rows of a table.
-pub(super) fn table_of(root: &Root) -> Root {
+fn all_rows(root: &Root) -> Root {
     match root {
         Root::Row(table, _) => Root::Row(*table, Index::default()),
         _ => root.clone(),

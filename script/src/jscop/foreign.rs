@@ -147,7 +147,7 @@ impl Jscop {
             strides[dimension - 1] = &strides[dimension] * size;
         }
         let base = Base::Pointer(input(scop, Scalar::Pointer), Index::default());
-        scop.arrays.push(Array { name: name.clone(), element, base, strides });
+        scop.arrays.push(Array { name: name.clone(), element, base, strides, alignment: 1 });
         scop.arrays.len() - 1
     }
 

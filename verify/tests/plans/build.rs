@@ -82,7 +82,13 @@ pub fn scop(params: &[&str], arrays: &[&str]) -> Scop {
         let pointer = scop.exprs.add(Op::Input(params.len() + n), Vec::new(), Scalar::Pointer);
         let base = if name == "t" { Base::Temporary } else { Base::Pointer(pointer, 0.into()) };
         let strides = Vec::new();
-        scop.arrays.push(Array { name: name.into(), element: Scalar::Double, base, strides });
+        scop.arrays.push(Array {
+            name: name.into(),
+            element: Scalar::Double,
+            base,
+            strides,
+            alignment: 8,
+        });
     }
     scop
 }

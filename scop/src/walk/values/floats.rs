@@ -9,7 +9,7 @@ const CONTRACT: u32 = 1 << 5;
 
 impl<'m> Walker<'_, '_, 'm> {
     /// Multiplies in the order of the back end and of its run-time library: by repeated squaring.
-    pub(super) fn power(&mut self, number: Value<'m>, exponent: i32) -> Walk<'m, Symbol> {
+    pub fn power(&mut self, number: Value<'m>, exponent: i32) -> Walk<'m, Symbol> {
         let (ty, mut square) = (self.scalar(number)?, self.symbol(number)?);
         let one = if ty == Scalar::Float { 1f32.to_bits().into() } else { 1f64.to_bits() };
         let (one, mut product) = (self.constant(one, ty), None);
@@ -29,7 +29,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Each class of numbers is a range of bit patterns.
-    pub(super) fn is_class(&mut self, number: Value<'m>, mask: u64) -> Walk<'m, Symbol> {
+    pub fn is_class(&mut self, number: Value<'m>, mask: u64) -> Walk<'m, Symbol> {
         let (ty, number) = (self.scalar(number)?, self.symbol(number)?);
         let (integer, sign) = (Scalar::Int(ty.bits()), 1u64 << (ty.bits() - 1));
         let normal = if ty == Scalar::Float { 1 << 23 } else { 1 << 52 };
@@ -62,7 +62,7 @@ impl<'m> Walker<'_, '_, 'm> {
 
     /// The operands of a multiply-add, where the host's back end would form one: from a sum and a
     /// product in its block that nothing else uses, and of two such products from the first.
-    pub(super) fn fused(
+    pub fn fused(
         &mut self,
         operator: &Operator,
         flags: u32,

@@ -5,7 +5,7 @@
 use super::*;
 use polynest_llvm::Kind;
 
-pub(super) const ASSIGN: &str = "_FortranAAssign";
+pub const ASSIGN: &str = "_FortranAAssign";
 const SAME_SHAPE: &str = "an assignment does not reallocate its array";
 
 /// Offsets in a `CFI_cdesc_t`. Each dimension has a lower bound, an extent and a stride.
@@ -23,12 +23,7 @@ fn element_of(code: u64) -> Option<Scalar> {
 }
 
 impl<'m> Walker<'_, '_, 'm> {
-    pub(super) fn assignment(
-        &mut self,
-        call: Value<'m>,
-        to: Value<'m>,
-        from: Value<'m>,
-    ) -> Walk<'m, ()> {
+    pub fn assignment(&mut self, call: Value<'m>, to: Value<'m>, from: Value<'m>) -> Walk<'m, ()> {
         let decline = || Stop::from(Reason::Call(ASSIGN.into()).at(call));
         let constant = |offset| match self.source.analyses.kind(self.filled(call, from, offset)?) {
             Kind::Constant(bits) => Some(bits),
@@ -43,14 +38,14 @@ impl<'m> Walker<'_, '_, 'm> {
             self.descriptor(call, from, 0, Scalar::Pointer)?,
         ];
         let (Some(View::Pointer(Root::Fixed(base), _)), Some(View::Pointer(other, _))) =
-            (&target.view, &source.view)
+            (self.rely_on(&target), self.rely_on(&source))
         else {
             return Err(decline());
         };
-        if *other == Root::Fixed(*base) {
+        if other == Root::Fixed(base) {
             return Err(decline());
         }
-        let address = self.invariants.index(*base);
+        let address = self.invariants.index(base);
         self.demand(Cond::zero(address).negated(), SAME_SHAPE);
 
         let (mut dimensions, mut packed) = (Vec::new(), Index::from(ty.bytes()));
@@ -65,9 +60,8 @@ impl<'m> Walker<'_, '_, 'm> {
                     DIMENSIONS + 24 * dimension + 8 * field,
                     Scalar::INDEX,
                 )?;
-                self.commit(&symbol);
-                let Some(View::Int { index, .. }) = symbol.view else { return Err(decline()) };
-                fields.push(index);
+                let field = Guess::derive(|owed| self.signed(symbol.take(owed)?, 64, owed));
+                fields.push(self.rely(&field.ok_or_else(decline)?));
             }
             let [lower, extent, stride, their_lower, their_extent, their_stride] = &fields[..]
             else {
@@ -99,7 +93,7 @@ impl<'m> Walker<'_, '_, 'm> {
             let counter = self.implicit_loop(lower.clone(), extent);
             let steps = [(&counter - lower) * stride, (counter - their_lower) * their_stride];
             for (pointer, step) in pointers.iter_mut().zip(&steps) {
-                pointer.view = pointer.view.as_ref().map(|view| view.advanced(step));
+                *pointer = pointer.advanced(step);
             }
         }
         let value = self.load(&pointers[1], ty, call)?;
@@ -130,19 +124,15 @@ impl<'m> Walker<'_, '_, 'm> {
             });
         }
         let pointer = self.symbol(descriptor)?;
-        let Some(view @ View::Pointer(..)) = &pointer.view else { return Err(decline.into()) };
-        self.load(&Symbol { view: Some(view.advanced(&offset.into())), ..pointer }, ty, call)
+        let Some(View::Pointer(..)) = pointer.hint() else { return Err(decline.into()) };
+        self.load(&pointer.advanced(&offset.into()), ty, call)
     }
 
     /// The value that the call's block stores at an offset of a descriptor made just for it.
     fn filled(&self, call: Value<'m>, descriptor: Value<'m>, offset: i64) -> Option<Value<'m>> {
-        let before = call
-            .block()?
-            .instructions()
-            .into_iter()
-            .rev()
-            .skip_while(|&value| value != call)
-            .skip(1);
+        let instructions = call.block()?.instructions();
+        self.solver.spend(instructions.len());
+        let before = instructions.into_iter().rev().skip_while(|&value| value != call).skip(1);
         let kinds = before.map(|value| self.source.analyses.kind(value));
         let uses_it = |kind: &Kind<'m>| match kind {
             Kind::Call { arguments, .. } => arguments.contains(&descriptor),
@@ -156,7 +146,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// The stack slot and offset of a pointer, if the slot only hands a descriptor to assignments.
-    pub(super) fn passed_slot(&self, pointer: Value<'m>) -> Option<(Value<'m>, i64)> {
+    pub fn passed_slot(&self, pointer: Value<'m>) -> Option<(Value<'m>, i64)> {
         let kind = |value| self.source.analyses.kind(value);
         let (slot, offset) = self.source.analyses.constant_offset(pointer).unwrap_or((pointer, 0));
         let stores_to = |user, at| matches!(kind(user), Kind::Store { value, .. } if value != at);
@@ -171,6 +161,7 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => assigns(user) || stores_to(*user, slot),
         };
         let users = if slot.is_stack_slot() { slot.users() } else { Vec::new() };
+        self.solver.spend(users.len());
         (users.iter().any(assigns) && users.iter().all(is_harmless)).then_some((slot, offset))
     }
 }

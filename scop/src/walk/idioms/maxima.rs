@@ -11,7 +11,7 @@ const MAX_VALUES: usize = 32;
 
 impl<'m> Walker<'_, '_, 'm> {
     /// The operands of a selection, if it is such a maximum.
-    pub(super) fn as_maximum(
+    pub fn as_maximum(
         &self,
         operator: &Operator,
         operands: &[Value<'m>],
@@ -58,6 +58,6 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 }
 
-pub(super) fn maximum() -> Operator {
+pub fn maximum() -> Operator {
     Operator::Intrinsic("smax".into())
 }

@@ -1,12 +1,11 @@
 //! How a loop ends: its bounds, and the values that are used afterwards.
 
-use super::loops::Carried;
 use super::*;
 
 const REACHED: &str = "counters reach their bounds without wrapping around";
 
 /// One way out of one copy of a loop body.
-pub(super) struct Exit<'m> {
+pub struct Exit<'m> {
     edge: Edge<'m>,
     place: Place,
     /// The values that are used outside the loop, each with the scalar that holds it, if one does.
@@ -15,7 +14,7 @@ pub(super) struct Exit<'m> {
 
 impl<'m> Walker<'_, '_, 'm> {
     /// Rewrites the condition for leaving the current loop so that, once true, it stays true.
-    pub(super) fn exit_condition(&mut self, condition: &Cond, branch: Value<'m>) -> Cond {
+    pub fn exit_condition(&mut self, condition: &Cond, branch: Value<'m>) -> Cond {
         let exit =
             if self.is_in_every_iteration() { self.monotone(condition, false) } else { None };
         let exit = exit.filter(Cond::is_affine);
@@ -102,7 +101,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Notes the values that leave the loop by an edge, at the end of a copy of the body.
-    pub(super) fn exit(
+    pub fn exit(
         &mut self,
         edge: Edge<'m>,
         at_latch: bool,
@@ -116,6 +115,7 @@ impl<'m> Walker<'_, '_, 'm> {
         let outside = |user: &Value<'m>| user.block().is_some_and(|block| !cfg.contains(id, block));
         let mut values = Vec::new();
         for value in blocks.flat_map(|block| block.instructions()) {
+            self.charge(2)?;
             if !value.users().iter().any(outside) {
                 continue;
             }
@@ -136,7 +136,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Closes the current loop, and returns the edges out of it.
-    pub(super) fn leave(
+    pub fn leave(
         &mut self,
         exits: Vec<Exit<'m>>,
         scope: ScopeId,
@@ -144,6 +144,7 @@ impl<'m> Walker<'_, '_, 'm> {
     ) -> Walk<'m, Vec<Edge<'m>>> {
         let frame = self.frames.pop().expect("a loop is open");
         let (depth, header) = (self.frames.len(), self.source.cfg.loops[frame.id].header);
+        self.charge(frame.exit.size() << frame.exit.cases().min(32))?;
         let (counter, exit) = (Var::Iter(depth), frame.exit.without_cases());
         let last = first_true(&frame.exit, counter).filter(|_| frame.bad_exit.is_none());
         let last = last
@@ -188,7 +189,7 @@ impl<'m> Walker<'_, '_, 'm> {
             let (ty, scalar) = (self.scalar(value)?, &ways[0].2.2);
             let symbol = match scalar {
                 Some(root) if ways.iter().all(|way| way.2.2 == *scalar) => {
-                    Symbol::plain(self.read(root.clone(), Index::default(), ty, None))
+                    self.read_scalar(root.clone(), ty)
                 }
                 _ => {
                     let last_values = ways.iter().map(|&(place, predicate, (_, symbol, _))| {
@@ -206,24 +207,25 @@ impl<'m> Walker<'_, '_, 'm> {
     /// The value that a symbol had when the loop was left at `place`.
     fn last_value(&mut self, symbol: &Symbol, place: Place, last: &Index) -> Symbol {
         let (counter, ty) = (Var::Iter(self.frames.len()), self.trace.terms[symbol.term].ty);
-        let view = symbol.view.as_ref().filter(|view| !matches!(view, View::Either(..)));
-        let view = view.map(|view| view.map(&|index| index.replace(counter, last)));
-        let owed = symbol.owed.replace(counter, last);
+        let view = symbol.view().filter(|view| !matches!(view.hint(), View::Either(..)));
+        let last = Symbol::new(symbol.term, view.map(|view| view.at(counter, last)));
         let is_outer = self.fixed(symbol.term).is_some()
             || self.trace.depth(self.trace.terms[symbol.term].place) <= self.frames.len();
-        let term = match &view {
+        let counts = matches!(last.hint(), Some(View::Int { .. } | View::Pointer(..)));
+        let term = match last.view() {
             _ if is_outer => symbol.term,
-            Some(view @ (View::Int { .. } | View::Pointer(..))) if owed.is_true() => {
-                self.of_view(view.clone(), ty).term
+            Some(view) if counts && view.is_harmless() => {
+                let view = self.rely(view);
+                self.of_view(view, ty).term
             }
             _ => {
                 let root = self.trace.new_temporary(self.frames.len());
-                let cell = self.write(root.clone(), Index::default(), symbol.term, None);
+                let cell = self.write_scalar(root.clone(), symbol.term);
                 self.trace.cells[cell].place.scope = place.scope;
-                self.read(root, Index::default(), ty, None)
+                self.read_scalar(root, ty).term
             }
         };
-        Symbol { term, view, owed }
+        Symbol::new(term, last.view().cloned())
     }
 }
 

@@ -1,6 +1,5 @@
 //! Scratch arrays that each iteration allocates and frees. One allocation serves them all.
 
-use super::copies::Content;
 use super::*;
 use polynest_model::Predicate::{Eq, Ne};
 
@@ -25,13 +24,13 @@ fn request(symbol: &str) -> Option<Request> {
     })
 }
 
-pub(super) fn is_allocator(symbol: &str) -> bool {
+pub fn is_allocator(symbol: &str) -> bool {
     request(symbol).is_some()
 }
 
 impl<'m> Walker<'_, '_, 'm> {
     /// Executes a call of the allocator.
-    pub(super) fn allocator(
+    pub fn allocator(
         &mut self,
         call: Value<'m>,
         name: &str,
@@ -40,13 +39,12 @@ impl<'m> Walker<'_, '_, 'm> {
         let decline = || Stop::from(Reason::Call(name.into()).at(call));
         let args = self.symbols_of(arguments)?;
         match request(name).filter(|_| self.trace.data(self.place).is_none()).ok_or_else(decline)? {
-            Request::Nothing => {}
-            Request::Free => match args.first().and_then(|pointer| pointer.view.as_ref()) {
+            Request::Nothing => self.record_effect(call, Effect::Nothing),
+            Request::Free => match args.first().and_then(|pointer| self.rely_on(pointer)) {
                 Some(View::Pointer(Root::Fixed(pointer), offset))
-                    if offset.is_zero() && self.is_allocation(*pointer) =>
+                    if offset.is_zero() && self.is_allocation(pointer) =>
                 {
-                    self.commit(&args[0]);
-                    self.trace.events.push(Event::Free(self.place, *pointer));
+                    self.record_effect(call, Effect::Free(self.place, pointer));
                 }
                 _ => return Err(decline()),
             },
@@ -57,15 +55,9 @@ impl<'m> Walker<'_, '_, 'm> {
                 let size =
                     factors.ok_or_else(decline)?.into_iter().reduce(product).ok_or_else(decline)?;
                 let bytes = self.fixed(size.term).ok_or_else(decline)?;
-                let sites = self.facts.allocations.len();
-                let site = *self.facts.allocations.entry(call).or_insert(sites);
-                let memory = self.invariants.scop.exprs.add(
-                    Op::Allocation(site),
-                    vec![bytes],
-                    Scalar::Pointer,
-                );
+                let memory = self.invariants.allocation(call, bytes);
                 let memory = self.hoist(memory);
-                self.trace.events.push(Event::Allocate(self.place, memory));
+                self.record_effect(call, Effect::Allocate(self.place, memory));
                 let memory = self.invariant(memory);
                 if clears {
                     let zero = self.constant(0, Scalar::Int(8));
@@ -83,7 +75,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// The outcome of testing an allocation for failure, which the guard rules out.
-    pub(super) fn null_test(&self, operator: &Operator, args: &[Symbol]) -> Option<bool> {
+    pub fn null_test(&self, operator: &Operator, args: &[Symbol]) -> Option<bool> {
         let (Operator::ICmp(test @ (Eq | Ne)), [pointer, null]) = (operator, args) else {
             return None;
         };

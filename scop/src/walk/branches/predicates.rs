@@ -8,7 +8,7 @@ const MAX_PATHS: usize = 48;
 
 /// What a branch asks.
 #[derive(Clone)]
-pub(super) enum Test {
+pub enum Test {
     /// A condition on counters and parameters.
     Affine(Cond),
     Data(TermId),
@@ -19,10 +19,10 @@ type Literal = (usize, bool);
 
 /// The paths from the start of an iteration that lead somewhere. No two can both be taken.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Predicate(Vec<Vec<Literal>>);
+pub struct Predicate(Vec<Vec<Literal>>);
 
 #[derive(Clone)]
-pub(super) struct Edge<'m> {
+pub struct Edge<'m> {
     pub from: Block<'m>,
     pub to: Block<'m>,
     pub predicate: Predicate,
@@ -78,13 +78,17 @@ impl Predicate {
 
 impl<'m> Walker<'_, '_, 'm> {
     /// Starts a scope in the current loop.
-    pub(super) fn enter(&mut self, predicate: &Predicate) -> Walk<'m, ()> {
+    pub fn enter(&mut self, predicate: &Predicate) -> Walk<'m, ()> {
         if predicate.0.len() > MAX_PATHS {
             return Err(Reason::ControlFlow.into());
         }
         let within = self.frames.last().map(|frame| frame.record);
         let outer = within.and_then(|id| self.trace.data(self.trace.loops[id].entry));
-        self.trace.scopes.push(Scope { within, affine: self.affine(predicate), data: outer });
+        let affine = self.affine(predicate);
+        // Joining conditions compares each with those before it.
+        let literals: usize = predicate.0.iter().map(|path| path.len().pow(2)).sum();
+        self.charge(affine.size() + literals)?;
+        self.trace.scopes.push(Scope { within, affine, data: outer });
         self.place.scope = self.trace.scopes.len() - 1;
         if self.depends_on_data(predicate) {
             let own = self.truth(predicate);
@@ -104,18 +108,18 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Whether the current block runs in every iteration that has not left the loop before it.
-    pub(super) fn is_in_every_iteration(&self) -> bool {
+    pub fn is_in_every_iteration(&self) -> bool {
         let scope = &self.trace.scopes[self.place.scope];
         let staying = self.frames.last().map_or(Cond::TRUE, |frame| frame.exit.negated());
         let outer = scope.within.and_then(|id| self.trace.data(self.trace.loops[id].entry));
         scope.data == outer && self.solver.implies(&staying, &scope.affine)
     }
 
-    pub(super) fn is_unconditional(&self) -> bool {
+    pub fn is_unconditional(&self) -> bool {
         self.trace.data(self.place).is_none() && self.is_in_every_iteration()
     }
 
-    pub(super) fn depends_on_data(&self, predicate: &Predicate) -> bool {
+    pub fn depends_on_data(&self, predicate: &Predicate) -> bool {
         predicate
             .0
             .iter()
@@ -124,7 +128,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// The predicate without its conditions on data.
-    pub(super) fn affine(&self, predicate: &Predicate) -> Cond {
+    pub fn affine(&self, predicate: &Predicate) -> Cond {
         let literal = |&(n, side): &Literal| match &self.conditions[n] {
             Test::Affine(condition) => {
                 if side {
@@ -139,11 +143,12 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// The predicate as a value. Selections, unlike `and`, ignore what an untaken path computes.
-    pub(super) fn truth(&mut self, predicate: &Predicate) -> Symbol {
-        let test = |walker: &mut Self, condition: Cond| Symbol {
-            term: walker.define(Term::Test(condition.clone()), Scalar::BOOL),
-            view: Some(View::Bool(condition)),
-            owed: Cond::TRUE,
+    pub fn truth(&mut self, predicate: &Predicate) -> Symbol {
+        // The branches on the way have relied on their conditions already.
+        let test = |walker: &mut Self, condition: Cond| {
+            walker.solver.spend(condition.size());
+            let term = walker.define(Term::Test(condition.clone()), Scalar::BOOL);
+            Symbol::new(term, Some(Guess::certain(View::Bool(condition))))
         };
         if !self.depends_on_data(predicate) {
             return test(self, self.affine(predicate));

@@ -1,11 +1,10 @@
 //! Views of pointer arithmetic.
 
-use super::numbers::signed;
 use super::*;
 
 impl<'m> Walker<'_, '_, 'm> {
     /// `a - b` for two pointers.
-    pub(super) fn difference(&mut self, a: &View, b: &View, owed: &mut Cond) -> Option<Index> {
+    pub fn difference(&mut self, a: &View, b: &View, owed: &mut Owed) -> Option<Index> {
         let (View::Pointer(to, a), View::Pointer(from, b)) = (a, b) else { return None };
         let roots = match (to, from) {
             _ if to == from => Index::default(),
@@ -18,14 +17,14 @@ impl<'m> Walker<'_, '_, 'm> {
                 let offset = if minus < 0 { to } else { from }.clone();
                 let field =
                     Field { table: *table, offset, ty: Scalar::Pointer, minus: Some(-minus.abs()) };
-                self.uniform(field)? * -minus.signum()
+                self.uniform(field, owed)? * -minus.signum()
             }
             _ => return None,
         };
-        signed(&View::Int { index: roots + a - b, exact: false }, 64, owed)
+        self.signed(&View::Int { index: roots + a - b, exact: false }, 64, owed)
     }
 
-    pub(super) fn offset(
+    pub fn offset(
         &mut self,
         base: Value<'m>,
         terms: &[(Value<'m>, i64)],
@@ -33,46 +32,58 @@ impl<'m> Walker<'_, '_, 'm> {
     ) -> Walk<'m, Symbol> {
         let base = self.symbol(base)?;
         let mut bytes = self.constant(constant as u64, Scalar::INDEX);
-        let (mut known, mut range) = (Index::from(constant), Some((0i64, 0i64)));
-        let mut owed = base.owed.clone();
-        let mut indirect = false;
+        let mut indices = Vec::new();
         for &(value, size) in terms {
             let mut index = self.symbol(value)?;
             if self.scalar(value)? != Scalar::INDEX {
                 index = self.compute(Operator::SExt, &[index], Scalar::INDEX);
             }
-            if let Some(View::Int { index: subscript, .. }) = &index.view {
-                (known, owed) = (known + subscript * size, owed.and(&index.owed));
-            } else {
-                indirect = true;
-                let values = self.data_range(index.term, 8);
-                range = range
-                    .zip(values)
-                    .map(|((a, b), (low, high))| (a + low * size, b + high * size));
-            }
-            let size = self.constant(size as u64, Scalar::INDEX);
-            let scaled =
-                self.compute(Operator::Mul, &[Symbol::plain(index.term), size], Scalar::INDEX);
+            let factors = [Symbol::plain(index.term), self.constant(size as u64, Scalar::INDEX)];
+            let scaled = self.compute(Operator::Mul, &factors, Scalar::INDEX);
             bytes = self.compute(Operator::Add, &[bytes, scaled], Scalar::INDEX);
+            indices.push((index, size));
+        }
+        let view =
+            Guess::derive(|owed| self.offset_view(base.take(owed)?, &indices, constant, owed));
+        Ok(Symbol::new(self.compute(Operator::Offset, &[base, bytes], Scalar::Pointer).term, view))
+    }
+
+    /// The view of a pointer plus indices times sizes plus a constant.
+    fn offset_view(
+        &self,
+        base: &View,
+        indices: &[(Symbol, i64)],
+        constant: i64,
+        owed: &mut Owed,
+    ) -> Option<View> {
+        let (mut known, mut range) = (Index::from(constant), Some((0i64, 0i64)));
+        let mut is_indirect = false;
+        for (index, size) in indices {
+            if let Some(View::Int { .. }) = index.hint()
+                && let Some(View::Int { index: subscript, .. }) = index.take(owed)
+            {
+                known = known + subscript * *size;
+                continue;
+            }
+            is_indirect = true;
+            range = range.zip(self.data_range(index.term, 8)).and_then(|((a, b), (low, high))| {
+                let add = |sum: i64, value: i64| sum.checked_add(value.checked_mul(*size)?);
+                add(a, low).zip(add(b, high))
+            });
         }
         let widen = |(a, b): (&Index, &Index)| {
             range.map(|(low, high)| (a + &known + low, b + &known + high))
         };
-        let view = match &base.view {
-            Some(View::Pointer(root, offset)) if !indirect => {
-                Some(View::Pointer(root.clone(), offset + &known))
-            }
-            Some(either @ View::Either(..)) if !indirect => Some(either.advanced(&known)),
-            Some(View::Pointer(Root::Fixed(root), offset)) => {
+        match base {
+            View::Pointer(..) | View::Either(..) if !is_indirect => Some(base.advanced(&known)),
+            View::Pointer(Root::Fixed(root), offset) => {
                 Some(View::Indirect(*root, widen((offset, offset))))
             }
-            Some(View::Indirect(root, old)) => {
+            View::Indirect(root, old) => {
                 Some(View::Indirect(*root, old.as_ref().and_then(|(a, b)| widen((a, b)))))
             }
             _ => None,
-        };
-        let term = self.compute(Operator::Offset, &[base, bytes], Scalar::Pointer).term;
-        Ok(Symbol { term, view, owed })
+        }
     }
 
     /// Bounds on data that is small by its type or by masking, as in a look-up table.

@@ -3,26 +3,34 @@
 //! Sums and products are right modulo the width whatever happens. Only an operation that reads
 //! the bits as a number (extension, comparison, division) needs the value to be in range.
 
-use super::numbers::{MAX_COEFFICIENT, compare, ordered, signed, unsigned};
+use super::numbers::{MAX_COEFFICIENT, compare, ordered};
 use super::*;
 use crate::invariants::sign_extend;
+use idioms::rustc;
 
 /// Larger polynomials come from hashing, not from subscripts.
 const MAX_TERMS: usize = 48;
 const MAX_DEGREE: usize = 7;
 
 impl<'m> Walker<'_, '_, 'm> {
-    /// The view of an operation's result, and what it rests on.
-    pub(super) fn view(
+    /// The view of an operation's result.
+    pub fn view(
         &mut self,
         operator: &Operator,
         args: &[Symbol],
         ty: Scalar,
         exact: bool,
-    ) -> Option<(View, Cond)> {
-        let mut owed = Cond::all(args.iter().map(|arg| arg.owed.clone()));
+        owed: &mut Owed,
+    ) -> Option<View> {
         let fixed = args.iter().all(|arg| self.fixed(arg.term).is_some());
-        let views: Vec<&View> = args.iter().map(|arg| arg.view.as_ref()).collect::<Option<_>>()?;
+        let guesses: Vec<_> = args.iter().map(Symbol::view).collect::<Option<_>>()?;
+        if let (Operator::Select, [condition, then, otherwise]) = (operator, &guesses[..]) {
+            let View::Bool(condition) = condition.take(owed) else { return None };
+            let then = then.take_where(condition, owed);
+            let otherwise = otherwise.take_where(&condition.negated(), owed);
+            return self.select(condition, then, otherwise, fixed, owed);
+        }
+        let views: Vec<&View> = guesses.iter().map(|guess| guess.take(owed)).collect();
         let bits = self.trace.terms[args.last()?.term].ty.bits();
         let view = match (operator, &views[..]) {
             (
@@ -36,31 +44,19 @@ impl<'m> Walker<'_, '_, 'm> {
                 | [View::Int { index, .. }, View::Pointer(root, offset)],
             ) => View::Pointer(root.clone(), offset + index),
             (Operator::Sub, [a @ View::Pointer(..), b @ View::Pointer(..)]) => {
-                View::Int { index: self.difference(a, b, &mut owed)?, exact: true }
+                View::Int { index: self.difference(a, b, owed)?, exact: true }
             }
             (Operator::ICmp(predicate), [a @ View::Pointer(..), b @ View::Pointer(..)]) => {
-                View::Bool(ordered(*predicate, &self.difference(a, b, &mut owed)?, &0.into()))
+                View::Bool(ordered(*predicate, &self.difference(a, b, owed)?, &0.into()))
             }
             (Operator::ICmp(predicate), [a, b]) if !(fixed && bits < 32) => {
-                let (a, b) = (signed(a, bits, &mut owed)?, signed(b, bits, &mut owed)?);
-                View::Bool(compare(*predicate, &a, &b, &mut owed))
+                let (a, b) = (self.signed(a, bits, owed)?, self.signed(b, bits, owed)?);
+                View::Bool(compare(*predicate, &a, &b, owed))
             }
             (Operator::And, [View::Bool(a), View::Bool(b)]) => View::Bool(a.and(b)),
             (Operator::Or, [View::Bool(a), View::Bool(b)]) => View::Bool(a.or(b)),
             (Operator::Xor, [View::Bool(a), View::Bool(b)]) => {
                 View::Bool(a.and(b.negated()).or(a.negated().and(b)))
-            }
-            (Operator::Select, [View::Bool(condition), then, otherwise]) => {
-                let when = |condition: Cond, owed: &Cond| {
-                    Cond::all(owed.conjuncts().iter().map(|c| {
-                        if c.is_invariant() { c.clone() } else { condition.negated().or(c) }
-                    }))
-                };
-                owed = args[0]
-                    .owed
-                    .and(when(condition.clone(), &args[1].owed))
-                    .and(when(condition.negated(), &args[2].owed));
-                self.select(condition, then, otherwise, fixed, &mut owed)?
             }
             (Operator::ZExt | Operator::SExt, [View::Bool(condition)]) if !fixed => {
                 let one = if *operator == Operator::ZExt { 1 } else { -1 };
@@ -70,13 +66,12 @@ impl<'m> Walker<'_, '_, 'm> {
                 }
             }
             (Operator::Trunc, [View::Int { index, .. }]) if ty == Scalar::BOOL && !fixed => {
-                View::Bool(Cond::equal(index.rem_floor(2), 1))
+                View::Bool(Cond::equal(self.low_bits(index, 1, owed), 1))
             }
             // Narrow invariants wrap on purpose, and cost nothing to take as they are.
             _ if ty == Scalar::BOOL || fixed && bits.min(ty.bits()) < 32 => return None,
             _ => {
-                let (index, is_number) =
-                    self.arithmetic(operator, &views, bits, fixed, &mut owed)?;
+                let (index, is_number) = self.arithmetic(operator, &views, bits, fixed, owed)?;
                 let is_exact = |view: &&View| match view {
                     View::Int { exact, index } => *exact && index.magnitude() < 1 << 31,
                     _ => false,
@@ -89,7 +84,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 View::Int { index: wrapped, exact }
             }
         };
-        Some((view, owed))
+        Some(view)
     }
 
     /// The polynomial of an integer operation, and whether it is sure to be the signed result.
@@ -99,7 +94,7 @@ impl<'m> Walker<'_, '_, 'm> {
         args: &[&View],
         bits: u32,
         fixed: bool,
-        owed: &mut Cond,
+        owed: &mut Owed,
     ) -> Option<(Index, bool)> {
         let View::Int { index: a, .. } = args[0] else { return None };
         let b = match args.get(1) {
@@ -118,9 +113,9 @@ impl<'m> Walker<'_, '_, 'm> {
             Operator::Trunc => return Some((a.clone(), false)),
             Operator::Xor if constant == Some(-1) => return Some((-a - 1, false)),
             Operator::Xor if constant == Some(1) && !fixed && a.is_affine() => {
-                return Some((a + 1 - a.rem_floor(2) * 2, false));
+                return Some((a + 1 - self.low_bits(a, 1, owed) * 2, false));
             }
-            Operator::SExt => signed(args[0], bits, owed)?,
+            Operator::SExt => self.signed(args[0], bits, owed)?,
             // A counter that starts at `-radius` is widened like this if only its low half is used.
             Operator::ZExt
                 if fixed
@@ -129,49 +124,43 @@ impl<'m> Walker<'_, '_, 'm> {
                     && !a.terms().is_empty()
                     && a.terms().iter().all(|term| term.1 < 0) =>
             {
-                let value = signed(args[0], bits, owed)?;
-                *owed = owed.and(Cond::lt(&value, 0));
+                let value = self.signed(args[0], bits, owed)?;
+                owed.require(Cond::lt(&value, 0));
                 value + (1 << 32)
             }
-            Operator::ZExt => unsigned(args[0], bits, owed)?,
-            Operator::AShr => self.quotient(&signed(args[0], bits, owed)?, power?, fixed)?,
-            Operator::LShr => self.quotient(&unsigned(args[0], bits, owed)?, power?, fixed)?,
+            Operator::ZExt => self.unsigned(args[0], bits, owed)?,
+            Operator::AShr => self.quotient(&self.signed(args[0], bits, owed)?, power?, fixed)?,
+            Operator::LShr => self.quotient(&self.unsigned(args[0], bits, owed)?, power?, fixed)?,
             // C's division truncates, which is rounding down only for what is not negative.
             Operator::UDiv | Operator::SDiv => {
-                self.quotient(&unsigned(args[0], bits, owed)?, divisor?, fixed)?
+                self.quotient(&self.unsigned(args[0], bits, owed)?, divisor?, fixed)?
             }
             // A neighbour on a ring, as in `(i + n - 1) % n`.
             Operator::URem | Operator::SRem if constant.is_none() && self.goes_round(a, b?) => {
-                let (a, n) = (unsigned(args[0], bits, owed)?, unsigned(args[1], bits, owed)?);
-                *owed = owed.and(Cond::lt(&a, &n * 3));
+                let (a, n) =
+                    (self.unsigned(args[0], bits, owed)?, self.unsigned(args[1], bits, owed)?);
+                owed.require(Cond::lt(&a, &n * 3));
                 let laps = Index::select(Cond::lt(&a, &n * 2), n.clone(), &n * 2);
                 &a - Index::select(Cond::lt(&a, n), 0.into(), laps)
             }
             Operator::URem | Operator::SRem => {
-                let a = unsigned(args[0], bits, owed)?;
+                let a = self.unsigned(args[0], bits, owed)?;
                 &a - self.quotient(&a, divisor?, fixed)? * divisor?
             }
             Operator::And => return self.mask(a, constant?, bits, fixed, owed),
             Operator::Intrinsic(name) => {
-                let read = if name.starts_with('u') { unsigned } else { signed };
-                let a = read(args[0], bits, owed)?;
-                let b = if name == "abs" { -&a } else { read(args.get(1)?, bits, owed)? };
+                let read = if name.starts_with('u') { Self::unsigned } else { Self::signed };
+                let a = read(self, args[0], bits, owed)?;
+                let b = if name == "abs" { -&a } else { read(self, args.get(1)?, bits, owed)? };
                 let (a, b) = if name == "usub.sat" { (a - b, 0.into()) } else { (a, b) };
                 match &name[..] {
                     // A size clamped from below, as LLVM writes trip counts and Fortran extents.
                     "smax" | "umax" if fixed && matches!(b.as_constant(), Some(0..=2)) => {
-                        *owed = owed.and(Cond::le(b, &a));
+                        owed.require(Cond::le(b, &a));
                         a
                     }
                     _ if fixed => return None,
-                    // The length of a chunk, which is short only if the last one is.
-                    "umin"
-                        if is_rest(&a) && b.is_invariant() || is_rest(&b) && a.is_invariant() =>
-                    {
-                        let (size, rest) = if a.is_invariant() { (a, b) } else { (b, a) };
-                        *owed = owed.and(Cond::le(&size, rest));
-                        size
-                    }
+                    "umin" if let Some(length) = rustc::chunk_length(&a, &b, owed) => length,
                     "smin" | "umin" => a.least(&b),
                     "smax" | "umax" | "abs" | "usub.sat" => a.greatest(&b),
                     _ => return None,
@@ -185,11 +174,11 @@ impl<'m> Walker<'_, '_, 'm> {
     /// Whether a value steps by one with a loop that runs up to about `length`.
     fn goes_round(&self, value: &Index, length: &Index) -> bool {
         let cfg = self.source.cfg;
-        let is_bound =
-            |operand: Value<'m>| match self.symbols.get(&operand).map(|symbol| &symbol.view) {
-                Some(Some(View::Int { index, .. })) => (index - length).as_constant().is_some(),
-                _ => false,
-            };
+        let is_bound = |operand: Value<'m>| match self.symbols.get(&operand).and_then(Symbol::hint)
+        {
+            Some(View::Int { index, .. }) => (index - length).as_constant().is_some(),
+            _ => false,
+        };
         value.is_affine()
             && length.is_affine()
             && length.is_invariant()
@@ -210,7 +199,7 @@ impl<'m> Walker<'_, '_, 'm> {
         mask: i64,
         bits: u32,
         fixed: bool,
-        owed: &mut Cond,
+        owed: &mut Owed,
     ) -> Option<(Index, bool)> {
         let (low, ones) =
             (mask.trailing_zeros(), mask.checked_shr(mask.trailing_zeros())?.trailing_ones());
@@ -222,12 +211,22 @@ impl<'m> Walker<'_, '_, 'm> {
             // What LLVM makes of a truncation and a zero extension.
             width @ 31.. if width < bits => {
                 let index = a.map_coefficients(|c| sign_extend(c, width));
-                (unsigned(&View::Int { index, exact: false }, width + 1, owed)?, true)
+                (self.unsigned(&View::Int { index, exact: false }, width + 1, owed)?, true)
             }
-            width @ ..=16 if !fixed && a.is_affine() => (a.rem_floor(1 << width), true),
+            width @ ..=16 if !fixed && a.is_affine() => (self.low_bits(a, width, owed), true),
             _ => return None,
         };
+        if low > 0 {
+            self.keep_moderate(&value, owed);
+        }
         Some((self.quotient(&value, 1 << low, fixed)? * (1 << low), is_number))
+    }
+
+    /// The number in the lowest bits of an integer.
+    fn low_bits(&self, value: &Index, bits: u32, owed: &mut Owed) -> Index {
+        let low = value.rem_floor(1 << bits);
+        self.keep_moderate(&low, owed);
+        low
     }
 
     /// Rounds down. Fortran divides a sum of byte strides by the element size, which is exact if
@@ -242,7 +241,7 @@ impl<'m> Walker<'_, '_, 'm> {
             for (monomial, _) in value.terms().iter().filter(|term| term.1 % divisor != 0) {
                 if let Atom::Var(Var::Param(param)) = monomial[0] {
                     let expr = self.param_expr(param);
-                    self.facts.multiple.entry(expr).or_insert(divisor);
+                    self.facts.learn(Fact::Multiple(expr, divisor));
                 }
             }
         }
@@ -250,7 +249,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// The expression that [`Self::invariant`] sees for a parameter.
-    pub(super) fn param_expr(&mut self, param: usize) -> ExprId {
+    pub fn param_expr(&mut self, param: usize) -> ExprId {
         let (value, ty) =
             (self.invariants.scop.params[param].value, self.invariants.param_type(param));
         match &self.invariants.scop.exprs[value].op {
@@ -267,7 +266,7 @@ impl<'m> Walker<'_, '_, 'm> {
         then: &View,
         otherwise: &View,
         fixed: bool,
-        owed: &mut Cond,
+        owed: &mut Owed,
     ) -> Option<View> {
         let pick = |a: &Index, b: &Index| Index::select(condition.clone(), a.clone(), b.clone());
         Some(match (then, otherwise) {
@@ -278,13 +277,8 @@ impl<'m> Walker<'_, '_, 'm> {
             (View::Bool(a), View::Bool(b)) => {
                 View::Bool(condition.and(a).or(condition.negated().and(b)))
             }
-            // The second value of `1..=n`, which is special for `n == 1`.
-            (View::Int { index: a, .. }, View::Int { index: b, .. })
-                if fixed
-                    && matches!(condition, Cond::Zero(_))
-                    && (a.as_constant(), b.as_constant()) == (Some(1), Some(2)) =>
-            {
-                *owed = owed.and(condition.negated());
+            _ if fixed && rustc::is_second_of_range(condition, then, otherwise) => {
+                owed.require(condition.negated());
                 otherwise.clone()
             }
             _ if fixed => return None,
@@ -301,10 +295,4 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => return None,
         })
     }
-}
-
-/// Whether a length shrinks by a size in each iteration.
-fn is_rest(length: &Index) -> bool {
-    let varying = length.part(Var::is_iter);
-    !varying.is_affine() && varying.terms().iter().all(|term| term.1 < 0)
 }

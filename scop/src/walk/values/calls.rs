@@ -4,7 +4,7 @@ use super::*;
 use polynest_llvm::Kind;
 
 impl<'m> Walker<'_, '_, 'm> {
-    pub(super) fn call(
+    pub fn call(
         &mut self,
         call: Value<'m>,
         name: String,
@@ -22,12 +22,16 @@ impl<'m> Walker<'_, '_, 'm> {
         };
         let (errno, args) = (Some(errno).filter(|_| !pure), self.symbols_of(arguments)?);
         let symbol = self.compute(Operator::Library(name, errno), &args, ty);
-        let Some(errno) = errno else { return Ok(symbol) };
-        self.facts.errors.insert(errno);
-        if self.facts.errors.len() > 1 || errno == Errno::Either {
+        let Some(errno) = errno else {
+            self.record_effect(call, Effect::Nothing);
+            return Ok(symbol);
+        };
+        self.facts.learn(Fact::Error(errno));
+        if self.facts.has_mixed_errors() {
+            self.record_effect(call, Effect::OrderedCall);
             return Ok(self.in_source_order(symbol, ty));
         }
-        self.trace.events.push(Event::Call(symbol.term));
+        self.record_effect(call, Effect::Call(symbol.term));
         Ok(symbol)
     }
 
@@ -47,16 +51,16 @@ impl<'m> Walker<'_, '_, 'm> {
         };
         let word =
             convert(self, call, [(Operator::BitCast, bits), (Operator::ZExt, Scalar::INDEX)]);
-        self.write(turn.clone(), Index::default(), word.term, None);
-        let word = Symbol::plain(self.read(turn, Index::default(), Scalar::INDEX, None));
+        self.write_scalar(turn.clone(), word.term);
+        let word = self.read_scalar(turn, Scalar::INDEX);
         let value = convert(self, word, [(Operator::Trunc, bits), (Operator::BitCast, ty)]);
         let own = self.trace.new_temporary(self.frames.len());
-        self.write(own.clone(), Index::default(), value.term, None);
-        Symbol::plain(self.read(own, Index::default(), ty, None))
+        self.write_scalar(own.clone(), value.term);
+        self.read_scalar(own, ty)
     }
 
     /// The arguments of a call that C makes when both parts of a complex product came out as NaN.
-    pub(super) fn complex_product(&self, call: Value<'m>) -> Option<Vec<Value<'m>>> {
+    pub fn complex_product(&self, call: Value<'m>) -> Option<Vec<Value<'m>>> {
         let Kind::Call { name, arguments, builtin: true, .. } = self.source.analyses.kind(call)
         else {
             return None;

@@ -1,17 +1,18 @@
 //! `memset`, `memcpy` and `memmove`, as loops again.
 
-use super::memory::table_of;
 use super::*;
 
+const WHOLE_ELEMENTS: &str = "whole elements are filled or copied";
+
 #[derive(Clone, Copy)]
-pub(super) enum Content<'s> {
+pub enum Content<'s> {
     CopyOf(&'s Symbol),
     Byte(&'s Symbol),
 }
 
 impl<'m> Walker<'_, '_, 'm> {
     /// A copy from a pointer, or a fill with a byte, as a loop over elements.
-    pub(super) fn block_write(
+    pub fn block_write(
         &mut self,
         at: Value<'m>,
         to: &Symbol,
@@ -19,30 +20,28 @@ impl<'m> Walker<'_, '_, 'm> {
         length: &Symbol,
     ) -> Walk<'m, ()> {
         let (Content::CopyOf(source) | Content::Byte(source)) = from;
-        let mut owed = length.owed.clone();
         let bits = self.trace.terms[length.term].ty.bits();
-        let bytes = length.view.as_ref().and_then(|view| numbers::signed(view, bits, &mut owed));
-        let bytes = bytes.ok_or(Reason::BlockSize.at(at))?;
+        let bytes = Guess::derive(|owed| self.signed(length.take(owed)?, bits, owed));
+        let bytes = self.rely_claiming(&bytes.ok_or(Reason::BlockSize.at(at))?, WHOLE_ELEMENTS);
         let widest = gcd(gcd(bytes.content(), bytes.constant()), 8);
-        let known = [to, source].into_iter().find_map(|pointer| match &pointer.view {
-            Some(View::Pointer(root, _)) => self.facts.elements.get(&table_of(root)).copied(),
+        let known = [to, source].into_iter().find_map(|pointer| match pointer.hint() {
+            Some(View::Pointer(root, _)) => self.facts.element(&all_rows(root)),
             _ => None,
         });
         let ty = known.unwrap_or(Scalar::Int(8 * widest as u32));
-        if let (Content::CopyOf(_), Some(to), Some(from)) = (from, &to.view, &source.view) {
-            self.demand(copies_forward(to, from, &bytes), "copies do not run over their source");
+        if let Content::CopyOf(_) = from
+            && let (Some(to), Some(from)) = (self.rely_on(to), self.rely_on(source))
+        {
+            self.demand(copies_forward(&to, &from, &bytes), "copies do not run over their source");
         }
         let bytes = self.invariants.linearize(&bytes);
         let count = bytes.div_floor(ty.bytes());
         if !count.is_affine() {
             return Err(Reason::BlockSize.at(at).into());
         }
-        self.demand(
-            owed.and(Cond::equal(&count * ty.bytes(), &bytes)),
-            "whole elements are filled or copied",
-        );
+        self.demand(Cond::equal(&count * ty.bytes(), &bytes), WHOLE_ELEMENTS);
         // Starting the counter at the destination's column keeps subscripts simple.
-        let first = match &to.view {
+        let first = match to.hint() {
             Some(View::Pointer(_, offset)) => {
                 let outer = (0..self.frames.len())
                     .filter(|&d| offset.slope(Var::Iter(d)) == Some(ty.bytes().into()));
@@ -50,43 +49,32 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             _ => Index::default(),
         };
-        let outer = self.place.scope;
+        let (outer, mark) = (self.place.scope, self.trace.ledger.mark());
         let step = (self.implicit_loop(first.clone(), count) - first) * ty.bytes();
-        let advance = |pointer: &Symbol| match &pointer.view {
-            Some(View::Pointer(root, offset)) => Symbol {
-                view: Some(View::Pointer(root.clone(), offset + &step)),
-                ..pointer.clone()
+        let value = match from {
+            Content::CopyOf(_) => self.load(&source.advanced(&step), ty, at)?,
+            Content::Byte(_) => match self.rely_on(source) {
+                Some(View::Int { index, .. }) if index.as_constant().is_some() => {
+                    self.constant(u64::from_ne_bytes([index.constant() as u8; 8]), ty)
+                }
+                _ => return Err(Reason::BlockSize.at(at).into()),
             },
-            _ => Symbol::plain(pointer.term),
         };
-        // The guessed type must not pass for the array's own.
-        let elements = self.facts.elements.clone();
-        let value = match (from, &source.view) {
-            (Content::CopyOf(_), _) => self.load(&advance(source), ty, at)?,
-            (_, Some(View::Int { index, .. })) if index.as_constant().is_some() => {
-                self.constant(u64::from_ne_bytes([index.constant() as u8; 8]), ty)
-            }
-            _ => return Err(Reason::BlockSize.at(at).into()),
-        };
-        self.store(&advance(to), value, at)?;
-        if known.is_none() {
-            self.facts.elements = elements;
+        self.store(&to.advanced(&step), value, at)?;
+        // A type that was made up must not pass for the array's own.
+        if known.is_some() {
+            self.learn_elements(mark);
         }
         self.place.scope = outer;
         Ok(())
     }
 
     /// Enters a loop that the IR does not spell out, and returns its counter.
-    pub(super) fn implicit_loop(&mut self, first: Index, count: Index) -> Index {
+    pub fn implicit_loop(&mut self, first: Index, count: Index) -> Index {
         let (entry, last) = (self.tick(), &first + count - 1);
         let counter = Index::iter(self.trace.depth(entry));
-        self.trace.loops.push(crate::trace::Loop {
-            entry,
-            bounds: Cond::within(&counter, &first, &last),
-            first,
-            last,
-        });
-        let within = Some(self.trace.loops.len() - 1);
+        let bounds = Cond::within(&counter, &first, &last);
+        let within = Some(self.add_loop(crate::trace::Loop { entry, first, last, bounds }));
         self.trace.scopes.push(Scope { within, affine: Cond::TRUE, data: self.trace.data(entry) });
         self.place.scope = self.trace.scopes.len() - 1;
         counter

@@ -1,6 +1,5 @@
 //! Guesses at how a header phi depends on its loop's counter, and the checks that bear them out.
 
-use super::loops::{Carried, Carrier};
 use super::*;
 use crate::invariants::sign_extend;
 use polynest_llvm::Kind;
@@ -8,8 +7,9 @@ use polynest_llvm::Kind;
 /// In a formula, the number of iterations done so far.
 const ELAPSED: Var = Var::Row;
 
+/// How a phi is guessed to advance. The end of the loop body confirms it, or the guess is dropped.
 #[derive(Clone)]
-pub(super) enum Guess {
+pub enum Progression {
     Step(Index),
     /// A step of one that stops at a bound, as in Rust's inclusive ranges.
     UpTo {
@@ -24,52 +24,14 @@ pub(super) enum Guess {
 }
 
 impl<'m> Walker<'_, '_, 'm> {
-    pub(super) fn first_guess(&self, phi: Value<'m>, first: &Symbol, copies: i64) -> Guess {
-        let known = self.guesses.get(&phi).cloned();
+    pub fn first_guess(&self, phi: Value<'m>, first: &Symbol, copies: i64) -> Progression {
+        let known = self.inductions.progressions.get(&phi).cloned();
         let known = self.saturation(phi, first).filter(|_| copies == 1).or(known);
         // A phi that delays another moves as that does. Inner loops are judged under this guess.
         let mut incoming = self.incoming(phi).into_iter().map(|entry| entry.1);
         let delayed = incoming.find(|next| next.is_phi() && next.block() == phi.block());
         let step = self.constant_step(delayed.unwrap_or(phi)).0;
-        known.unwrap_or_else(|| Guess::Step((step * copies).into()))
-    }
-
-    /// Recognizes `phi + (phi < bound)`.
-    fn saturation(&self, phi: Value<'m>, first: &Symbol) -> Option<Guess> {
-        use polynest_model::Predicate::*;
-        let parts = |value| match self.source.analyses.kind(value) {
-            Kind::Apply(operator, _, args) => Some((operator, args)),
-            _ => None,
-        };
-        let (bound, unsigned) = self.incoming(phi).into_iter().find_map(|(_, next)| {
-            let (Operator::Add, terms) = parts(next)? else { return None };
-            let step = terms[1 - terms.iter().position(|&term| term == phi)?];
-            let (Operator::ZExt, test) = parts(step)? else { return None };
-            let test = match parts(test[0])? {
-                (Operator::Xor, negated) => parts(negated[0])?,
-                test => test,
-            };
-            let (Operator::ICmp(predicate), sides) = test else { return None };
-            let bound = sides[1 - sides.iter().position(|&side| side == phi)?];
-            Some((bound, matches!(predicate, Ult | Ule | Ugt | Uge)))
-        })?;
-        let bound = self.symbols.get(&bound).filter(|bound| {
-            self.fixed(bound.term).is_some()
-                || self.trace.depth(self.trace.terms[bound.term].place) <= self.frames.len()
-        });
-        let (Some(View::Int { index: bound, .. }), Some(View::Int { index: first, .. })) =
-            (&bound?.view, &first.view)
-        else {
-            return None;
-        };
-        // The first value has often taken such a step itself. Without its stop, that is linear.
-        let start = first.rewrite(&|atom| match (atom, atom.cases()?) {
-            (Atom::Select(_), (_, a, b)) if (a - b).as_constant().is_some() => Some(a.greatest(b)),
-            _ => None,
-        });
-        let is_last =
-            phi.block()?.phis().iter().all(|other| other.ty().scalar() != Some(Scalar::BOOL));
-        Some(Guess::UpTo { start, bound: bound.clone(), unsigned, is_last })
+        known.unwrap_or_else(|| Progression::Step((step * copies).into()))
     }
 
     /// The constant in `phi + constant` if that comes back to the phi, and whether it cannot overflow.
@@ -97,24 +59,27 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// The view of a phi after `ahead` more iterations, if its guess is right.
-    pub(super) fn predicted(&self, carried: &Carried<'m>, ahead: i64) -> Option<View> {
+    pub fn predicted(&self, carried: &Carried<'m>, ahead: i64) -> Option<View> {
         let elapsed = self.elapsed() + ahead;
-        Some(match (carried.how.guess()?, carried.first.view.clone()?) {
-            (Guess::Formula(formula), _) => formula.map(&|index| index.replace(ELAPSED, &elapsed)),
-            (Guess::UpTo { start, is_last: true, .. }, _) if ahead == 0 => {
+        let Carrier::Counting { progression, start } = &carried.how else { return None };
+        Some(match (progression, start.clone()) {
+            (Progression::Formula(formula), _) => {
+                formula.map(&|index| index.replace(ELAPSED, &elapsed))
+            }
+            (Progression::UpTo { start, is_last: true, .. }, _) if ahead == 0 => {
                 View::Int { index: start + elapsed, exact: false }
             }
-            (Guess::UpTo { start, bound, .. }, _) => {
+            (Progression::UpTo { start, bound, .. }, _) => {
                 View::Int { index: (start + elapsed).least(bound), exact: false }
             }
-            (Guess::Step(step), View::Int { index, exact }) => View::Int {
+            (Progression::Step(step), View::Int { index, exact }) => View::Int {
                 index: index + step * elapsed,
                 // A step that is not constant may be right only modulo the width.
                 exact: exact
                     && (step.is_zero()
                         || step.as_constant().is_some() && self.constant_step(carried.phi).1),
             },
-            (Guess::Step(step), View::Pointer(root, offset)) => {
+            (Progression::Step(step), View::Pointer(root, offset)) => {
                 View::Pointer(root, offset + step * elapsed)
             }
             (_, view) => view,
@@ -122,9 +87,9 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// What each iteration must satisfy for its predicted view to be right.
-    pub(super) fn stays_right(&self, carried: &Carried<'m>) -> Cond {
-        match &carried.how {
-            Carrier::Guessed(Guess::UpTo { start, bound, unsigned, is_last: true }) => {
+    pub fn stays_right(&self, carried: &Carried<'m>) -> Cond {
+        match carried.how.progression() {
+            Some(Progression::UpTo { start, bound, unsigned, is_last: true }) => {
                 let value = start + self.elapsed();
                 Cond::le(&value, bound).and(Cond::from(!unsigned).or(Cond::le(0, value)))
             }
@@ -133,7 +98,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// When two views of a value of this width are the same. `None` if they cannot be compared.
-    pub(super) fn sameness(&self, a: &View, b: &View, bits: u32) -> Option<Cond> {
+    pub fn sameness(&self, a: &View, b: &View, bits: u32) -> Option<Cond> {
         Some(match (a, b) {
             _ if a == b => Cond::TRUE,
             (View::Int { index: a, .. }, View::Int { index: b, .. }) => {
@@ -149,7 +114,7 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Like implication, but also sees that `i * n` is zero where `i` is.
-    pub(super) fn follows(&self, known: &Cond, claim: &Cond) -> bool {
+    pub fn follows(&self, known: &Cond, claim: &Cond) -> bool {
         let by_substitution = |piece: &Cond| {
             let equations = piece
                 .conjuncts()
@@ -168,6 +133,7 @@ impl<'m> Walker<'_, '_, 'm> {
             });
             self.solver.implies(piece, &claim)
         };
+        self.solver.spend(known.size() + claim.size());
         let resolved = || claim.map(&|index| self.solver.resolve(index, known));
         claim.is_true()
             || !claim.is_affine() && resolved().is_true()
@@ -177,35 +143,28 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Whether the value at the end of an iteration is what the guess says. If so, relies on it.
-    pub(super) fn confirm(&mut self, carried: &Carried<'m>, staying: &Cond) -> bool {
+    pub fn confirm(&mut self, carried: &Carried<'m>, staying: &Cond) -> bool {
         let (next, bits) = (
             carried.next.as_ref().expect("the body was walked"),
             self.trace.terms[carried.first.term].ty.bits(),
         );
-        let same = next
-            .view
-            .as_ref()
-            .zip(self.predicted(carried, 1))
-            .and_then(|(next, expected)| self.sameness(next, &expected, bits));
-        let holds = same.is_some_and(|same| self.follows(staying, &same));
-        if holds {
-            self.commit(next);
-        }
-        holds
+        let follows = Guess::derive(|owed| {
+            let same = self.sameness(next.take(owed)?, &self.predicted(carried, 1)?, bits)?;
+            self.follows(staying, &same).then_some(())
+        });
+        follows.map(|guess| self.rely(&guess)).is_some()
     }
 
     /// What the first value must satisfy for a guess to describe the first iteration.
-    pub(super) fn starts_right(&self, guess: &Guess, first: &Symbol) -> Cond {
-        let start = match (guess, &first.view) {
-            (Guess::UpTo { start, bound, unsigned, .. }, Some(View::Int { index, .. })) => {
+    pub fn starts_right(&self, progression: &Progression, first: &View, bits: u32) -> Cond {
+        let start = match (progression, first) {
+            (Progression::UpTo { start, bound, unsigned, .. }, View::Int { index, .. }) => {
                 let signs = Cond::from(!unsigned).or(Cond::le(0, start).and(Cond::le(0, bound)));
                 Some(Cond::equal(start.least(bound), index).and(signs))
             }
-            (Guess::Formula(formula), Some(view)) => self.sameness(
-                &formula.map(&|index| index.replace(ELAPSED, &0.into())),
-                view,
-                self.trace.terms[first.term].ty.bits(),
-            ),
+            (Progression::Formula(formula), view) => {
+                self.sameness(&formula.map(&|index| index.replace(ELAPSED, &0.into())), view, bits)
+            }
             _ => Some(Cond::TRUE),
         };
         start.unwrap_or(Cond::FALSE)
@@ -224,14 +183,15 @@ impl<'m> Walker<'_, '_, 'm> {
                 pending.extend(value.operands());
             }
         }
+        self.solver.spend(4 * seen.len());
         seen.contains(&phi)
     }
 
     /// A guess that would explain the value at the end of an iteration.
-    pub(super) fn better_guess(&self, carried: &Carried<'m>, staying: &Cond) -> Option<Guess> {
+    pub fn better_guess(&self, carried: &Carried<'m>, staying: &Cond) -> Option<Progression> {
         let counter = Var::Iter(self.frames.len() - 1);
         let (next, now) = (carried.next.as_ref()?, self.predicted(carried, 0)?);
-        let view = next.view.as_ref()?.map(&|index| self.solver.resolve(index, staying));
+        let view = next.hint()?.map(&|index| self.solver.resolve(index, staying));
         let bits = self.trace.terms[next.term].ty.bits();
         let step = match (&view, &now) {
             (View::Int { index, .. }, View::Int { index: now, .. }) => {
@@ -244,23 +204,23 @@ impl<'m> Walker<'_, '_, 'm> {
         };
         let advances = self.feeds_itself(carried.phi);
         let shift = Index::from(counter) - self.elapsed() + ELAPSED - 1;
-        let formula = Guess::Formula(view.map(&|index| index.replace(counter, &shift)));
-        // Between invariants, only a change of lengths is believed: a flag may well start apart.
+        let formula = Progression::Formula(view.map(&|index| index.replace(counter, &shift)));
+        let starts = self.starts_right(&formula, carried.first.hint()?, bits);
+        // A phi whose next value is invariant is not taken for a delay: its first value often differs.
         let moves = view != view.map(&|index| index.replace(counter, &0.into()))
             || matches!(view, View::Int { .. }) && self.fixed(next.term).is_none();
         let delays = !advances
             && moves
             && !matches!(view, View::Indirect(..) | View::Either(..))
-            && !self.starts_right(&formula, &carried.first).is_false();
-        let is_plain = |step: &Index| {
-            !step.uses(counter)
-                && (advances || self.starts_right(&formula, &carried.first).is_true())
-        };
+            && !starts.is_false();
+        let is_plain = |step: &Index| !step.uses(counter) && (advances || starts.is_true());
         match step {
-            Some(step) if is_plain(&step) => Some(Guess::Step(step)),
+            Some(step) if is_plain(&step) => Some(Progression::Step(step)),
             _ if delays => Some(formula),
             // Under a wrong guess, a counter's next value may look like a constant.
-            Some(step) if matches!(step.as_constant(), Some(1 | -1)) => Some(Guess::Step(step)),
+            Some(step) if matches!(step.as_constant(), Some(1 | -1)) => {
+                Some(Progression::Step(step))
+            }
             _ => None,
         }
     }

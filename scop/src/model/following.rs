@@ -1,0 +1,115 @@
+//! Lets the guard follow a pointer only after the pointer's cell has passed.
+//!
+//!     for t { to->layer = ..; use(now->layer->weights) }
+//!
+//! The guard reads `now->layer` before the nest has run. If `to` is `now`, that gives a stale
+//! pointer, and the overlap check would find out only after reading `weights` through it. So
+//! before a load or a division that may trap, the cells that the source has read up to there are
+//! tested against the writes that it has made up to there. Those need no later value, which is
+//! what lets this test come first.
+
+use super::trusted::add_trusted;
+use super::*;
+
+/// How the source first gets to a place.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival<'a> {
+    pub place: Place,
+    /// The counters of the loops around it, if that is in their first iteration. Else empty.
+    pub first: &'a [Index],
+}
+
+impl<'m> Builder<'_, '_, 'm> {
+    /// The regions that must be disjoint before the guard does what the source does at a place:
+    /// lists of one write and some trusted cells, each with the iterations whose rows it reads.
+    pub(super) fn checks_before(
+        &mut self,
+        arrival: Arrival,
+    ) -> Build<'m, Vec<(Vec<Region>, Cond)>> {
+        let writes: Vec<_> =
+            self.writes_in_memory().filter(|write| self.may_precede(write.0, arrival)).collect();
+        let trusted = self.trace.ledger.accesses().filter(|entry| entry.1.is_trusted());
+        let exposed: Vec<_> =
+            trusted.filter(|entry| self.is_exposed(entry.0, &writes, arrival)).collect();
+        let (mut checks, mut tested) = (Vec::new(), Vec::new());
+        for &write in &writes {
+            self.charge(exposed.len())?;
+            // A test of the first iteration says nothing of the others.
+            let key = |cell: CellId| {
+                (write.0, cell, self.shared_counters(self.place(write.0), arrival).len())
+            };
+            let is_open = |cell: &&(CellId, &Role)| {
+                !self.tested.contains(&key(cell.0)) && !self.is_harmless(write, **cell)
+            };
+            let open: Vec<_> = exposed.iter().filter(is_open).collect();
+            if open.is_empty() {
+                continue;
+            }
+            let Some((written, set)) = self.footprint_before(write, arrival)? else { continue };
+            let exists = if written.rows.is_some() { set } else { Cond::TRUE };
+            let mut regions = vec![written];
+            for &cell in open {
+                tested.push(key(cell.0));
+                if let Some((region, _)) = self.footprint_before(cell, arrival)? {
+                    add_trusted(&mut regions, region);
+                }
+            }
+            checks.push((regions, exists));
+        }
+        self.tested.extend(tested);
+        Ok(checks)
+    }
+
+    fn may_precede(&self, write: CellId, Arrival { place, first }: Arrival) -> bool {
+        let at = self.place(write);
+        self.solver.spend(1);
+        if at.tick < place.tick {
+            let path = self.trace.path(place).filter(Cond::is_invariant);
+            return path.is_true() || !self.solver.all_empty(&[&path, &self.domain(at)]);
+        }
+        first.is_empty()
+            && self.trace.shared_depth(at, place) > 0
+            && !self.dominates(place, at, &self.domain(at))
+    }
+
+    /// Whether the source may have read a cell after one of the writes, by the time it arrives.
+    fn is_exposed(&self, cell: CellId, writes: &[(CellId, &Role)], arrival: Arrival) -> bool {
+        let place = self.place(cell);
+        let is_read_again = || self.shared_counters(place, arrival).len() < self.trace.depth(place);
+        place.tick < arrival.place.tick
+            && !writes.is_empty()
+            && (self.place(writes[0].0).tick < place.tick || is_read_again())
+    }
+
+    /// The counters, on arrival, of the loops that are around an earlier place too.
+    fn shared_counters<'a>(&self, earlier: Place, arrival: Arrival<'a>) -> &'a [Index] {
+        &arrival.first[..self.trace.shared_depth(earlier, arrival.place).min(arrival.first.len())]
+    }
+
+    /// The iterations in which a place has been reached on arrival, and the counters that they share.
+    pub(super) fn iterations_before<'a>(
+        &self,
+        earlier: Place,
+        arrival: Arrival<'a>,
+    ) -> (Cond, &'a [Index]) {
+        let counters = self.shared_counters(earlier, arrival);
+        let inner = self.trace.loops_around(earlier.scope).into_iter().skip(counters.len());
+        let set = Cond::all(inner.map(|inner| inner.bounds.clone())).and(self.trace.path(earlier));
+        (set.at(counters), counters)
+    }
+
+    /// What an access has covered on arrival, and in which iterations.
+    fn footprint_before(
+        &self,
+        (cell, role): (CellId, &Role),
+        arrival: Arrival,
+    ) -> Build<'m, Option<(Region, Cond)>> {
+        let cell = &self.trace.cells[cell];
+        let (set, counters) = self.iterations_before(cell.place, arrival);
+        let role = match role {
+            Role::Lookup(reach) => Role::Lookup(reach.at(counters)),
+            role => role.clone(),
+        };
+        Ok(self.footprint(&cell.at(counters), &role, &set)?.map(|region| (region, set)))
+    }
+}
