@@ -7,9 +7,9 @@ pub(super) const NO_OVERLAP: &str = "arrays do not overlap";
 
 impl<'m> Builder<'_, '_, 'm> {
     pub(super) fn assume_no_overlap(&mut self) -> Build<'m, ()> {
-        let mut regions = self.array_regions()?;
+        let (arrays, mut regions): (Vec<_>, Vec<_>) = self.array_regions()?.into_iter().unzip();
         regions.extend(self.errno_region()?);
-        self.add_trusted_regions(&mut regions)?;
+        self.add_trusted_regions(&arrays, &mut regions)?;
         let uniform = self.uniform_checks()?;
         let disjoint =
             |regions| Assumption { claim: NO_OVERLAP.into(), check: Check::Disjoint(regions) };
@@ -26,7 +26,7 @@ impl<'m> Builder<'_, '_, 'm> {
     }
 
     /// One region for each array, or for all the fields of one array of structures.
-    fn array_regions(&mut self) -> Build<'m, Vec<Region>> {
+    fn array_regions(&mut self) -> Build<'m, Vec<(Vec<ArrayId>, Region)>> {
         let mut groups: Vec<(Vec<ArrayId>, Region)> = Vec::new();
         for array in 0..self.scop().arrays.len() {
             let Some(new) = self.region(array)? else { continue };
@@ -43,7 +43,7 @@ impl<'m> Builder<'_, '_, 'm> {
                 None => groups.push((vec![array], new)),
             }
         }
-        Ok(groups.into_iter().map(|group| group.1).collect())
+        Ok(groups)
     }
 
     /// Whether two arrays are different fields of one array of structures, and so never overlap.

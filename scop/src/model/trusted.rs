@@ -7,22 +7,33 @@ use super::*;
 
 impl<'m> Builder<'_, '_, 'm> {
     /// Adds to the arrays' regions whatever it takes for the overlap check to guard those cells.
-    pub(super) fn add_trusted_regions(&self, regions: &mut Vec<Region>) -> Build<'m, ()> {
+    /// `arrays` has the arrays of each region.
+    pub(super) fn add_trusted_regions(
+        &self,
+        arrays: &[Vec<ArrayId>],
+        regions: &mut Vec<Region>,
+    ) -> Build<'m, ()> {
         let mut seen = FxHashSet::default();
         for (id, role) in self.trace.ledger.accesses().filter(|entry| entry.1.is_trusted()) {
             let cell = &self.trace.cells[id];
-            let domain = self.trace.domain(cell.place);
             // The range of a fixed address does not depend on where it is read.
-            let key =
-                (!cell.offset.is_invariant() || matches!(role, Role::Lookup(_))).then_some(&domain);
-            if !seen.insert((&cell.root, &cell.offset, cell.ty, role, key.cloned())) {
+            let is_fixed = cell.offset.is_invariant() && !matches!(role, Role::Lookup(_));
+            let scope = (!is_fixed).then_some(cell.place.scope);
+            if !seen.insert((&cell.root, &cell.offset, cell.ty, role, scope)) {
                 continue;
             }
-            let Some(trusted) = self.footprint(cell, role, &domain)? else { continue };
-            let is_safe = || self.writes_in_memory().all(|write| self.spares(write, (id, role)));
-            let guards =
-                |region: &Region| self.covers(region, &trusted) && (!region.written || is_safe());
-            if regions.iter().any(guards) {
+            let is_spared = || self.writes_in_memory().all(|write| self.spares(write, (id, role)));
+            let guards = |region: &Region| !region.written || is_spared();
+            let array = self.array_that_reads(cell, role);
+            let own =
+                array.and_then(|array| arrays.iter().position(|group| group.contains(&array)));
+            if own.is_some_and(|own| guards(&regions[own])) {
+                continue;
+            }
+            let Some(trusted) = self.footprint(cell, role, &self.trace.domain(cell.place))? else {
+                continue;
+            };
+            if regions.iter().any(|region| self.covers(region, &trusted) && guards(region)) {
                 continue;
             }
             if regions.iter().any(|region| region.written && self.always_meet(region, &trusted)) {
@@ -32,6 +43,17 @@ impl<'m> Builder<'_, '_, 'm> {
             add_trusted(regions, trusted);
         }
         Ok(())
+    }
+
+    /// The array whose region holds an entry of a table, because the model reads it there or earlier.
+    fn array_that_reads(&self, entry: &Cell, role: &Role) -> Option<ArrayId> {
+        let is_same = |read: &&CellId| {
+            let Cell { root, offset, ty, place, .. } = &self.trace.cells[**read];
+            (root, offset, *ty) == (&entry.root, &entry.offset, entry.ty)
+                && self.dominates(*place, entry.place, &self.domain(entry.place))
+        };
+        let read = self.reads.iter().filter(|_| *role == Role::Unchanged).find(is_same)?;
+        Some(self.accesses[read].array)
     }
 
     pub(super) fn writes_in_memory(&self) -> impl Iterator<Item = (CellId, &Role)> {
