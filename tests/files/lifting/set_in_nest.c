@@ -45,7 +45,7 @@ KERNEL void far_subscript(int n, long *to, const long *at, const struct layer *l
 KERNEL void divisor(int n, long *to, const long *parts, double *c, const double *a) {
   for (int t = 0; t < n; t++) {
     to[t] = 1;
-    PRODUCT(a[k * (n / *parts) + j]);
+    PRODUCT(n / *parts);
   }
 }
 
