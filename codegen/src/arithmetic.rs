@@ -13,8 +13,8 @@ impl<'m> Emitter<'_, 'm> {
         args: &[Value<'m>],
         ty: Scalar,
     ) -> Value<'m> {
-        let lanes = args[0].ty().lanes();
-        if let Some(whole) = self.whole_register(operator, args[0]) {
+        if let Some(whole) = args.first().and_then(|&arg| self.whole_register(operator, arg)) {
+            let lanes = args[0].ty().lanes();
             let repeat = |&arg: &Value<'m>| {
                 self.opaque(self.b.shuffle(arg, arg, (0..whole).map(|lane| lane % lanes)))
             };
