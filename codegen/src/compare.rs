@@ -16,6 +16,7 @@ pub(crate) use journal::Journal;
 pub use journal::{Scan, Writes};
 
 use super::*;
+use crate::site::Carried;
 use crate::stopwatch::now;
 use journal::Header;
 use report::{Count, Report};
@@ -106,19 +107,21 @@ impl<'m> Hooks<'m> {
         self.report.add(&e, Count::Reached, e.b.int(1));
         e.b.jump(site.header);
 
-        let mut last = None;
+        let (mut carried, mut last) = (Carried::new(journal, e.null()), None);
         for (target, sources) in &site.ways_out {
             let edge = target.intercept(sources);
             e.b.move_to(edge);
+            let journal = carried.take(&e.b);
             if *target == site.exit {
                 let results = e.store_results(site, edge);
                 e.b.call(self.finish, &[journal, results]);
-                last = Some(edge);
+                last = Some(carried.leave(&e.b, *target));
             } else {
                 e.b.call(self.abandon, &[journal]);
+                carried.leave(&e.b, *target);
             }
-            e.b.jump(*target);
         }
+        carried.connect();
         self.report.print_at_exit(e.job);
         last.expect("the exit is a way out")
     }

@@ -91,6 +91,48 @@ fn branch<'m>(
     fast
 }
 
+/// A value on its way from the start of a nest to its ways out.
+///
+/// The code between two joined loops can also be reached past the first of them. A run that comes
+/// that way must find no value, and not that of an earlier run.
+pub(crate) struct Carried<'m> {
+    none: Value<'m>,
+    definitions: Vec<(Block<'m>, Value<'m>)>,
+    users: Vec<Value<'m>>,
+}
+
+impl<'m> Carried<'m> {
+    pub fn new(value: Value<'m>, none: Value<'m>) -> Self {
+        let start = value.block().expect("it is an instruction");
+        let definitions = vec![(start, value), (start.function().entry(), none)];
+        Carried { none, definitions, users: Vec::new() }
+    }
+
+    /// The value, in a new block on a way out.
+    pub fn take(&mut self, b: &Builder<'m>) -> Value<'m> {
+        // Any instruction that passes its operand on would do.
+        let user = b.apply(&Operator::Freeze, 0, &[self.definitions[0].1], Scalar::INDEX);
+        self.users.push(user);
+        user
+    }
+
+    /// Ends such a block, and returns the one that now leads to `target`.
+    pub fn leave(&mut self, b: &Builder<'m>, target: Block<'m>) -> Block<'m> {
+        let (edge, after) = (b.block(), b.new_block());
+        b.jump(after);
+        b.move_to(after);
+        b.jump(target);
+        target.rename_predecessor(edge, after);
+        self.definitions.push((after, self.none));
+        after
+    }
+
+    /// Adds the phis, once all blocks are in place.
+    pub fn connect(self) {
+        self.users.iter().for_each(|user| user.rewrite_use(0, &self.definitions));
+    }
+}
+
 /// Drops the promises that a function no longer keeps, and with them those of its callers.
 pub(crate) fn weaken_attributes(function: Function, has_effects: bool) {
     let (mut pending, mut seen) = (vec![function], FxHashSet::default());

@@ -13,12 +13,18 @@ pub fn time<'m>(
     let host = first.function();
     let b = Builder::at_end(first.intercept(entries));
     let (nanoseconds, runs) = (b.module.add_counters(1), b.module.add_counters(1));
-    let start = now(&b);
+    let mut carried = site::Carried::new(now(&b), b.int(0));
     b.jump(first);
     b.move_to(exit.intercept(last));
-    b.atomic_add(nanoseconds, b.apply(&Operator::Sub, 0, &[now(&b), start], Scalar::INDEX));
-    b.atomic_add(runs, b.int(1));
-    b.jump(exit);
+    let start = carried.take(&b);
+    let apply = |operator, args: &[Value<'m>]| b.apply(&operator, 0, args, Scalar::INDEX);
+    let started =
+        apply(Operator::ZExt, &[apply(Operator::ICmp(Predicate::Ne), &[start, b.int(0)])]);
+    let elapsed = apply(Operator::Sub, &[now(&b), start]);
+    b.atomic_add(nanoseconds, apply(Operator::Mul, &[elapsed, started]));
+    b.atomic_add(runs, started);
+    carried.leave(&b, exit);
+    carried.connect();
     site::weaken_attributes(host, true);
 
     let report = host.add_helper("polynest.time", &[], None);

@@ -63,6 +63,17 @@ fn a_cell_and_errno_are_reported_and_nans_are_equal() {
 }
 
 #[test]
+fn a_run_that_skips_the_first_of_two_joined_loops_is_not_counted() {
+    let sandbox = programs();
+    sandbox.run("clang-22 -O2 joined.c -o plain");
+    let options = "-mllvm '-polynest=force;compare;time' -fverify-intermediate-code";
+    sandbox.run(&format!("{CLANG} -O2 {options} joined.c"));
+    let report = report(&sandbox);
+    assert_same(&report, "kernel/1.1-2", 2);
+    assert_contains(&report, " ns in 2 runs\n");
+}
+
+#[test]
 fn threads_that_write_between_each_others_cells_are_undisturbed() {
     let sandbox = programs();
     sandbox.run("clang-22 -O2 -pthread interleaved.c -o plain");
