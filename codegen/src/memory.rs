@@ -12,7 +12,19 @@ pub(crate) struct Address<'m> {
     row: Option<Index>,
     pub bytes: Index,
     pub ty: Scalar,
-    pub scope: Option<usize>,
+    pub promise: Promise,
+}
+
+/// What an access may tell LLVM about its memory.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Promise {
+    scope: Option<usize>,
+    /// Of each element, in bytes.
+    alignment: i64,
+}
+
+impl Promise {
+    pub const NONE: Promise = Promise { scope: None, alignment: 1 };
 }
 
 impl Address<'_> {
@@ -54,7 +66,7 @@ impl Address<'_> {
 
 impl<'m> Emitter<'_, 'm> {
     pub(crate) fn address(&mut self, access: &Access) -> Address<'m> {
-        let Array { element, base, strides, .. } = &self.scop.arrays[access.array];
+        let Array { element, base, strides, alignment, .. } = &self.scop.arrays[access.array];
         let mut terms =
             strides.iter().zip(&access.subscripts).map(|(stride, subscript)| stride * subscript);
         let (pointer, row, bytes) = match base {
@@ -75,13 +87,13 @@ impl<'m> Emitter<'_, 'm> {
                 let buffer = self
                     .buffer(Content::Temporary(access.array))
                     .expect("a temporary has a buffer");
-                return Address {
-                    scope: Some(access.array),
-                    ..self.buffer_address(buffer, &access.subscripts, *element)
-                };
+                let address = self.buffer_address(buffer, &access.subscripts, *element);
+                let promise = Promise { scope: Some(access.array), ..address.promise };
+                return Address { promise, ..address };
             }
         };
-        Address { pointer, row, bytes, ty: *element, scope: Some(access.array) }
+        let promise = Promise { scope: Some(access.array), alignment: *alignment };
+        Address { pointer, row, bytes, ty: *element, promise }
     }
 
     pub(crate) fn buffer_address(
@@ -100,7 +112,7 @@ impl<'m> Emitter<'_, 'm> {
             row: None,
             bytes: position * ty.bytes(),
             ty,
-            scope: Some(self.scop.arrays.len()),
+            promise: Promise { scope: Some(self.scop.arrays.len()), alignment: ty.bytes() },
         }
     }
 
@@ -119,7 +131,7 @@ impl<'m> Emitter<'_, 'm> {
                 Scalar::Pointer,
                 entry,
                 mask.map(|mask| self.any(mask)),
-                Some(self.scop.arrays.len()),
+                Promise { scope: Some(self.scop.arrays.len()), ..Promise::NONE },
             );
         }
         self.advance(pointer, &address.bytes)
@@ -134,9 +146,9 @@ impl<'m> Emitter<'_, 'm> {
         self.select(active, pointer, spare)
     }
 
-    pub(crate) fn tag(&self, access: Value<'m>, scope: Option<usize>) -> Value<'m> {
-        scope.into_iter().for_each(|scope| access.set_scopes(self.scopes[scope]));
-        access
+    pub(crate) fn tag(&self, access: Value<'m>, promise: Promise) -> Value<'m> {
+        promise.scope.into_iter().for_each(|scope| access.set_scopes(self.scopes[scope]));
+        access.aligned(promise.alignment)
     }
 
     pub(crate) fn read_scalar(
@@ -144,10 +156,10 @@ impl<'m> Emitter<'_, 'm> {
         ty: Scalar,
         pointer: Value<'m>,
         active: Mask<'m>,
-        scope: Option<usize>,
+        promise: Promise,
     ) -> Value<'m> {
         let pointer = self.or_spare(pointer, active, false);
-        self.tag(self.load(ty, pointer), scope)
+        self.tag(self.load(ty, pointer), promise)
     }
 
     pub(crate) fn read_at(
@@ -164,7 +176,7 @@ impl<'m> Emitter<'_, 'm> {
         let (lanes, ty) = (self.tile.shape.lanes, address.ty);
         if !address.uses(Var::Lane) {
             let (pointer, active) = (self.pointer(address, mask), mask.map(|mask| self.any(mask)));
-            return self.read_scalar(ty, pointer, active, address.scope);
+            return self.read_scalar(ty, pointer, active, address.promise);
         }
         let reversed = mask
             .filter(|_| address.step(lanes) == Some(-1))
@@ -173,14 +185,17 @@ impl<'m> Emitter<'_, 'm> {
             let (pointer, vector) =
                 (self.pointer(&first, mask), self.b.module.vector_type(ty, lanes));
             let Some(mask) = mask else {
-                return self.tag(self.b.load(vector, pointer), address.scope);
+                return self.tag(self.b.load(vector, pointer), address.promise);
             };
             let args = [
                 pointer,
                 self.b.splat(mask, lanes),
                 self.b.splat(self.b.module.constant(0, ty), lanes),
             ];
-            self.tag(self.b.intrinsic("masked.load", &[vector, pointer.ty()], &args), address.scope)
+            self.tag(
+                self.b.intrinsic("masked.load", &[vector, pointer.ty()], &args),
+                address.promise,
+            )
         };
         match (address.step(lanes), mask) {
             (Some(1), _) => contiguous(address.lane(0), mask),
@@ -198,7 +213,7 @@ impl<'m> Emitter<'_, 'm> {
             }
             (_, Some(mask)) if address.row.is_none() => {
                 let pointers = self.pointers(address);
-                self.gather(ty, pointers, Some(mask), address.scope)
+                self.gather(ty, pointers, Some(mask), address.promise)
             }
             _ => {
                 let each = (0..lanes).map(|lane| {
@@ -216,15 +231,15 @@ impl<'m> Emitter<'_, 'm> {
         ty: Scalar,
         pointers: Value<'m>,
         mask: Mask<'m>,
-        scope: Option<usize>,
+        promise: Promise,
     ) -> Value<'m> {
         let lanes = pointers.ty().lanes();
         if lanes == 1 {
-            return self.read_scalar(ty, pointers, mask.map(|mask| self.any(mask)), scope);
+            return self.read_scalar(ty, pointers, mask.map(|mask| self.any(mask)), promise);
         }
         let zero = self.b.splat(self.b.module.constant(0, ty), lanes);
         let args = [pointers, self.b.splat(mask.unwrap_or(self.truth(true)), lanes), zero];
-        self.tag(self.b.intrinsic("masked.gather", &[zero.ty(), pointers.ty()], &args), scope)
+        self.tag(self.b.intrinsic("masked.gather", &[zero.ty(), pointers.ty()], &args), promise)
     }
 
     fn pointers(&mut self, address: &Address<'m>) -> Value<'m> {
@@ -255,7 +270,7 @@ impl<'m> Emitter<'_, 'm> {
         if !address.uses(Var::Lane) && value.ty().lanes() == 1 {
             let pointer = self.pointer(address, mask);
             let pointer = self.or_spare(pointer, mask.map(|mask| self.any(mask)), true);
-            self.tag(self.b.store(value, pointer), address.scope);
+            self.tag(self.b.store(value, pointer), address.promise);
             return;
         }
         let value = self.b.splat(value, lanes);
@@ -295,6 +310,6 @@ impl<'m> Emitter<'_, 'm> {
                 return;
             }
         };
-        self.tag(store, address.scope);
+        self.tag(store, address.promise);
     }
 }

@@ -163,13 +163,14 @@ impl<'m> Emitter<'_, 'm> {
     }
 
     fn entry(&self, list: Value<'m>, at: Value<'m>) -> [Value<'m>; 3] {
-        [0, 8, 16]
-            .map(|field| self.load(Scalar::INDEX, self.offset(self.op(Offset, list, at), field)))
+        [0, 8, 16].map(|field| {
+            self.load(Scalar::INDEX, self.offset(self.op(Offset, list, at), field)).aligned(8)
+        })
     }
 
     fn set_entry(&self, list: Value<'m>, at: Value<'m>, entry: [Value<'m>; 3]) {
         for (field, value) in [0, 8, 16].into_iter().zip(entry) {
-            self.b.store(value, self.offset(self.op(Offset, list, at), field));
+            self.b.store(value, self.offset(self.op(Offset, list, at), field)).aligned(8);
         }
     }
 }

@@ -50,12 +50,13 @@ impl<'m> Emitter<'_, 'm> {
         self.when(Some(is_missing), |e| e.exchange_until(held, Ne));
         let block = self.load(Scalar::Pointer, held);
         let exists = self.compare(Ne, block, self.null());
-        let size = self.value_when(Some(exists), Scalar::INDEX, |e| e.load(Scalar::INDEX, block));
+        let size = self
+            .value_when(Some(exists), Scalar::INDEX, |e| e.load(Scalar::INDEX, block).aligned(8));
         self.when(Some(self.compare(Slt, size, needed)), |e| {
             e.unmap_block(held);
             let block = e.map_pages(needed);
             e.require(e.compare(Sgt, block, e.null()), trace::SCRATCH);
-            e.b.store(needed, block);
+            e.b.store(needed, block).aligned(8);
             e.b.store(block, held);
         });
         self.offset(self.load(Scalar::Pointer, held), Target::SCRATCH_HEADER)
@@ -108,7 +109,7 @@ impl<'m> Emitter<'_, 'm> {
     fn unmap_block(&mut self, held: Value<'m>) {
         let block = self.load(Scalar::Pointer, held);
         self.when(Some(self.compare(Ne, block, self.null())), |e| {
-            let args = [block, e.load(Scalar::INDEX, block)];
+            let args = [block, e.load(Scalar::INDEX, block).aligned(8)];
             e.keeping_errno(|e| e.b.call_named("munmap", &args, Some(Scalar::Int(32))));
             e.b.store(e.null(), held);
         });

@@ -239,7 +239,7 @@ impl<'m> Emitter<'_, 'm> {
             (_, Op::Test(condition)) => self.cond_lanes(&condition.at(&run.iterators), spot),
             (_, Op::Peek) => {
                 let mask = mask(self, args.get(1));
-                self.gather(*ty, args[0], mask, None)
+                self.gather(*ty, args[0], mask, memory::Promise::NONE)
             }
             (_, Op::Apply(operator, flags)) if operator.has_effects() => {
                 let when = args.pop().expect("it says where it runs");

@@ -25,9 +25,9 @@ impl<'m> Emitter<'_, 'm> {
     /// Hides what a library call of our own, such as `malloc`, leaves in `errno`.
     pub(crate) fn keeping_errno<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
         let errno = self.errno();
-        let before = self.load(INT, errno);
+        let before = self.load(INT, errno).aligned(4);
         let result = emit(self);
-        self.b.store(before, errno);
+        self.b.store(before, errno).aligned(4);
         result
     }
 

@@ -35,7 +35,7 @@ impl<'m> Emitter<'_, 'm> {
                 let pointer = self.pointer(&first.lane(lane), None);
                 self.tag(
                     self.b.load(self.b.module.vector_type(first.ty, count), pointer),
-                    first.scope,
+                    first.promise,
                 )
             });
             let mut pieces: Vec<_> = pieces.collect();
@@ -57,7 +57,7 @@ impl<'m> Emitter<'_, 'm> {
                 let pointer = self.pointer(&first.lane(start + row), None);
                 self.tag(
                     self.b.store(self.b.shuffle(vector, vector, start..start + count), pointer),
-                    first.scope,
+                    first.promise,
                 );
             }
         }

@@ -8,7 +8,6 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/EHPersonalities.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -109,12 +108,6 @@ bool polynest_call_is_pure(LLVMValueRef call) {
 
 bool polynest_calls_returns_twice(LLVMValueRef function) {
   return unwrap<Function>(function)->callsFunctionThatReturnsTwice();
-}
-
-bool polynest_uses_funclets(LLVMValueRef opaque) {
-  Function *function = unwrap<Function>(opaque);
-  return function->hasPersonalityFn() &&
-         isScopedEHPersonality(classifyEHPersonality(function->getPersonalityFn()));
 }
 
 bool polynest_is_scalable(LLVMTypeRef type) { return unwrap(type)->isScalableTy(); }

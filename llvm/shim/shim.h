@@ -87,7 +87,6 @@ bool polynest_call_is_pure(LLVMValueRef call);
 bool polynest_may_read_memory(LLVMValueRef instruction);
 bool polynest_may_have_side_effects(LLVMValueRef instruction);
 bool polynest_calls_returns_twice(LLVMValueRef function);
-bool polynest_uses_funclets(LLVMValueRef function);
 bool polynest_is_scalable(LLVMTypeRef);
 LLVMDbgRecordRef polynest_first_debug_record(LLVMValueRef instruction);
 LLVMValueRef polynest_debug_record_value(LLVMDbgRecordRef);

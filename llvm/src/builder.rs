@@ -236,7 +236,7 @@ impl<'m> Builder<'m> {
         })
     }
 
-    /// Assumes no alignment, which costs nothing on the supported targets.
+    /// Like [`Self::store`], it states no alignment. [`Value::aligned`] adds one.
     pub fn load(&self, ty: Type<'m>, pointer: Value<'m>) -> Value<'m> {
         // SAFETY: see the module comment.
         unsafe { unaligned(LLVMBuildLoad2(self.raw, ty.0, pointer.0, UNNAMED)) }

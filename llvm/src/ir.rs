@@ -39,12 +39,6 @@ impl<'m> Function<'m> {
         unsafe { polynest_calls_returns_twice(self.0) }
     }
 
-    /// Whether it handles exceptions as on Windows, where each call in a handler must name it.
-    pub fn uses_funclets(self) -> bool {
-        // SAFETY: see the module comment.
-        unsafe { polynest_uses_funclets(self.0) }
-    }
-
     pub fn argument(self, position: usize) -> Value<'m> {
         // SAFETY: the position is checked.
         unsafe {

@@ -35,3 +35,19 @@ fn only_tested_targets_are_optimized() {
         assert!(!remarks.contains("remark: optimized"), "{remarks}");
     }
 }
+
+#[test]
+fn accesses_state_the_alignment_of_the_source() {
+    let sandbox = programs();
+    let product = std::fs::read_to_string(sandbox.path("product.c")).unwrap();
+    let packed = product.replace("double *c", "packed *c");
+    sandbox
+        .write("packed.c", &format!("typedef double packed __attribute__((aligned(1)));{packed}"));
+    let has_byte_stores = |source: &str| {
+        let flags = "-O3 --target=aarch64-linux-gnu -mstrict-align -S -o -";
+        let code = sandbox.run(&format!("{CLANG} {flags} {source}")).stdout;
+        code.split_once("kernel.polynest:").expect("it is optimized").1.contains("strb")
+    };
+    assert!(!has_byte_stores("product.c"));
+    assert!(has_byte_stores("packed.c"));
+}

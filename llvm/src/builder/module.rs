@@ -275,6 +275,17 @@ impl<'m> Value<'m> {
         unsafe { LLVMInstructionEraseFromParent(self.0) }
     }
 
+    /// States the alignment of a plain load or store, and returns it. A masked one stays as it is.
+    pub fn aligned(self, bytes: i64) -> Value<'m> {
+        // SAFETY: see the parent module; only a load or store is changed.
+        unsafe {
+            if self.is_load() || !LLVMIsAStoreInst(self.0).is_null() {
+                LLVMSetAlignment(self.0, bytes as u32);
+            }
+        }
+        self
+    }
+
     /// Attaches a pair from [`Module::disjoint_scopes`] to a memory access.
     pub fn set_scopes(self, scopes: [Value<'m>; 2]) {
         assert!(self.block().is_some());

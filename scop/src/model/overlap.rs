@@ -63,7 +63,6 @@ impl<'m> Builder<'_, '_, 'm> {
 
     /// Calls write `errno`, which the nest may reach through any pointer to integers.
     fn errno_region(&mut self) -> Build<'m, Option<Region>> {
-        const LOCATION: &str = "__errno_location";
         let mut effects = self.trace.ledger.effects();
         let calls =
             effects.any(|(_, effect)| matches!(effect, Effect::Call(_) | Effect::OrderedCall));
@@ -74,14 +73,15 @@ impl<'m> Builder<'_, '_, 'm> {
         if suspects.is_empty() || !calls {
             return Ok(None);
         }
+        let location = self.source.analyses.module().errno_function().ok_or(Reason::UsesErrno)?;
         let mut inputs =
             suspects.into_iter().filter_map(|pointer| self.invariants.input_value(pointer));
-        let is_location = |kind| matches!(kind, Kind::Call { name, .. } if name == LOCATION);
+        let is_location = |kind| matches!(kind, Kind::Call { name, .. } if name == location);
         if inputs.any(|input| is_location(self.source.analyses.kind(input))) {
             return Err(Reason::UsesErrno.into());
         }
         let always = self.scop().exprs.constant(1, Scalar::BOOL);
-        let call = Operator::Library(LOCATION.into(), None);
+        let call = Operator::Library(location.into(), None);
         let pointer = self.scop().exprs.apply(call, vec![always], Scalar::Pointer);
         Ok(Some(Region { pointer, rows: None, start: 0.into(), end: 4.into(), written: true }))
     }
