@@ -15,6 +15,8 @@
 mod instructions;
 mod memory;
 mod ranges;
+#[cfg(test)]
+mod tests;
 
 use crate::trace::Trace;
 use crate::{Decline, Nest, Reason, Source};

@@ -89,10 +89,9 @@ impl<T> Guess<T> {
         self.owed.condition.is_true() && self.owed.obligations.is_empty()
     }
 
-    /// Whether relying on it costs no ordinary input its fast branch.
-    pub fn is_harmless(&self) -> bool {
-        let is_uniform = |obligation: &Obligation| matches!(obligation, Obligation::Uniform(_));
-        self.owed.condition.is_true() && !self.owed.obligations.iter().any(is_uniform)
+    /// Whether it is right for all values of counters and parameters within their limits.
+    pub fn is_unconditional(&self) -> bool {
+        self.owed.condition.is_true()
     }
 
     /// How much there is to check.

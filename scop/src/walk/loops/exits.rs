@@ -214,7 +214,7 @@ impl<'m> Walker<'_, '_, 'm> {
         let counts = matches!(last.hint(), Some(View::Int { .. } | View::Pointer(..)));
         let term = match last.view() {
             _ if is_outer => symbol.term,
-            Some(view) if counts && view.is_harmless() => {
+            Some(view) if counts && view.is_unconditional() => {
                 let view = self.rely(view);
                 self.of_view(view, ty).term
             }

@@ -21,8 +21,8 @@ pub struct Slot {
 pub struct Memory {
     /// The first load seen from each, which later ones are guessed to equal.
     loaded: FxHashMap<Slot, Symbol>,
-    /// Those that the nest itself loads before it stores there.
-    hoisted: FxHashSet<Slot>,
+    /// What the nest itself loads from each before it stores there.
+    hoisted: FxHashMap<Slot, Symbol>,
     pub swapped: Swapped,
 }
 
@@ -55,9 +55,10 @@ impl<'m> Walker<'_, '_, 'm> {
         let role = Role::Invariant(Some(self.invariants.param(value)));
         self.access(Root::Fixed(base), offset, ty, Some(at), role);
         let value = self.hoist(value);
-        self.memory.hoisted.insert(slot.clone());
         let symbol = self.invariant(value);
-        Some(self.identify(slot.clone(), symbol))
+        let symbol = self.identify(slot.clone(), symbol);
+        self.memory.hoisted.insert(slot.clone(), symbol.clone());
+        Some(symbol)
     }
 
     /// Takes a swapped slot for data if the guard could not tell its stores from others.
@@ -99,12 +100,12 @@ impl<'m> Walker<'_, '_, 'm> {
     /// one. Relies on the others being back at their values.
     pub fn unrestored_slots(&mut self, before: &Swapped) -> Vec<Slot> {
         let Memory { hoisted, swapped, .. } = &self.memory;
-        let is_read = |slot: &&Slot| hoisted.contains(slot) || before.contains_key(slot);
+        let is_read = |slot: &&Slot| hoisted.contains_key(slot) || before.contains_key(slot);
         let mut slots: Vec<_> = swapped.keys().filter(is_read).cloned().collect();
         slots.sort();
         slots.retain(|slot| {
             let is_back = Guess::derive(|owed| {
-                let then = before.get(slot).or(self.memory.loaded.get(slot))?;
+                let then = before.get(slot).or(self.memory.hoisted.get(slot))?;
                 (then.take(owed)? == self.memory.swapped[slot].take(owed)?).then_some(())
             });
             is_back.map(|guess| self.rely(&guess)).is_none()
