@@ -57,7 +57,10 @@ impl<'m> Emitter<'_, 'm> {
             let negative =
                 e.both(is(e, Predicate::Ugt, -0.0), is(e, Predicate::Ule, f64::NEG_INFINITY));
             let minus_one = e.b.module.constant(ty.bits_of(-1.0), ty);
-            e.rarely(e.both(active, negative), |e| _ = e.b.apply(root, 0, &[minus_one], ty));
+            e.rarely(e.both(active, negative), |e| {
+                // LLVM would add an instruction for this root, and move that ahead of the test.
+                e.b.apply(root, 0, &[minus_one], ty).add_call_attribute("nobuiltin");
+            });
         });
     }
 

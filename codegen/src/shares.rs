@@ -83,8 +83,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
 
     fn fold(&self, fold: &Fold, cell: Value<'m>, value: Value<'m>, ty: Scalar) -> Value<'m> {
         match fold {
-            // Shares that nothing went into are NaNs, which the comparison must not see.
-            Fold::Apply(operator) if operator.picks_number() => {
+            // Shares that nothing went into are NaNs, which x86's instructions must not see.
+            Fold::Apply(operator) if operator.picks_number() && self.is_x86() => {
                 let are_numbers = self.op(Operator::FCmp(ORDERED), cell, value);
                 let args = [cell, value]
                     .map(|side| self.harmless_unless(are_numbers, side, ty, Harmless::AllZeros));

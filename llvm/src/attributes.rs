@@ -143,8 +143,10 @@ impl Function<'_> {
 }
 
 impl Value<'_> {
-    pub(crate) fn add_call_attribute(self, name: &str) {
-        // SAFETY: the builder passes only calls.
+    pub fn add_call_attribute(self, name: &str) {
+        // SAFETY: the handle is alive.
+        assert!(!unsafe { LLVMIsACallInst(self.0) }.is_null());
+        // SAFETY: it is a call.
         unsafe {
             LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, self.attribute(name))
         }

@@ -3,7 +3,7 @@
 //! Lifting turns branches into selections, both sides of which vector code computes. In
 //! `b != 0 ? a / b : 0` the quotient is needed only where `b != 0`, and must not trap elsewhere.
 
-use crate::comparison::{GREATER, LESS};
+use crate::comparison::{EQUAL, ORDERED, UNEQUAL, UNORDERED};
 use crate::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -112,11 +112,10 @@ impl Exprs {
         match operator {
             FAdd | FSub | FMul | FDiv | FPTrunc => Some(Harmless::AnyNan),
             _ if operator.is_square_root() => Some(Harmless::AnyNan),
-            // Only the comparisons that tell less from greater object to a quiet NaN.
-            FCmp(code) => {
-                matches!(code & (GREATER | LESS), GREATER | LESS).then_some(Harmless::AllZeros)
-            }
-            FPToSI | FPToUI | ComplexProduct(_) => Some(Harmless::AllZeros),
+            // No other comparison of vectors is silent on a quiet NaN, on every target.
+            FCmp(EQUAL | UNEQUAL) => None,
+            FCmp(ORDERED | UNORDERED) if matches!(self[args[1]].op, Op::Constant(_)) => None,
+            FCmp(_) | FPToSI | FPToUI | ComplexProduct(_) => Some(Harmless::AllZeros),
             SIToFP | UIToFP => {
                 let digits =
                     if *ty == Scalar::Float { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };

@@ -1,11 +1,9 @@
 //! Typed expressions: what statements compute and how parameters get their values.
 
+use crate::comparison::UNORDERED;
 use crate::{Access, Cond, Index, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-
-/// LLVM's code of the comparison that holds if either side is a NaN.
-const UNORDERED: u8 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Scalar {

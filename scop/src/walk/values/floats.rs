@@ -1,18 +1,15 @@
 //! Floating-point operations that the model spells otherwise than the IR: fused, expanded or called.
 
 use super::*;
-use polynest_llvm::Kind;
+use polynest_llvm::{Kind, Platform};
 use polynest_model::Predicate::Ult;
-
-/// LLVM's fast-math flag that allows fusing.
-const CONTRACT: u32 = 1 << 5;
+use polynest_model::fast_math::CONTRACT;
 
 impl<'m> Walker<'_, '_, 'm> {
     /// Multiplies in the order of the back end and of its run-time library: by repeated squaring.
     pub fn power(&mut self, number: Value<'m>, exponent: i32) -> Walk<'m, Symbol> {
         let (ty, mut square) = (self.scalar(number)?, self.symbol(number)?);
-        let one = if ty == Scalar::Float { 1f32.to_bits().into() } else { 1f64.to_bits() };
-        let (one, mut product) = (self.constant(one, ty), None);
+        let (one, mut product) = (self.constant(ty.bits_of(1.0), ty), None);
         for bit in 0..u32::BITS - exponent.unsigned_abs().leading_zeros() {
             if exponent.unsigned_abs() >> bit & 1 == 1 {
                 product = Some(match product {
@@ -93,13 +90,9 @@ impl<'m> Walker<'_, '_, 'm> {
             return None;
         };
         let [sum] = product.users()[..] else { return None };
-        let triple = analyses.module().triple();
-        // AArch64 fuses late: it asks only the sum for leave, and has made `x + x` of `2 * x`.
-        let is_allowed = if triple.starts_with("aarch64") || triple.starts_with("arm64") {
-            let two = match product.ty().scalar()? {
-                Scalar::Float => 2f32.to_bits().into(),
-                _ => 2f64.to_bits(),
-            };
+        // AArch64 fuses late: only the sum's flag counts, and `2 * x` has become `x + x`.
+        let is_allowed = if analyses.module().platform() == Some(Platform::AArch64) {
+            let two = product.ty().scalar()?.bits_of(2.0);
             !matches!(analyses.kind(factors[1]), Kind::Constant(bits) if bits == two)
         } else {
             flags & CONTRACT != 0
