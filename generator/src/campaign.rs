@@ -129,9 +129,10 @@ impl Run<'_> {
         }
         // A fault that no program shows alone belongs to the whole file, unless it is only the sum of
         // their compile times.
-        if results.iter().all(|(outcome, _)| outcome.fault.is_none()) {
+        let is_slow = |outcome: &Outcome| matches!(outcome.fault, Some((Fault::CompilerHang, _)));
+        if !is_slow(&outcome) && results.iter().all(|(outcome, _)| outcome.fault.is_none()) {
             let outcome = self.comparer.compare(&case)?;
-            if !matches!(outcome.fault, Some((Fault::CompilerHang, _))) {
+            if !is_slow(&outcome) {
                 results = vec![(outcome, case)];
             }
         }

@@ -98,7 +98,12 @@ impl<'a> Printer<'a> {
         let Some(declaration) = self.syntax.declare_table(self, window) else {
             return self.block(body);
         };
-        self.line(&declaration);
+        if window.rows.upper.is_constant() {
+            self.line(&declaration);
+        } else {
+            // Inside a loop, allocating it would keep the optimizer from looking at the nest.
+            self.text.insert_str(0, &format!("  {declaration}\n"));
+        }
         self.in_loop(&window.rows, &[], |printer| {
             let entry = printer.table_entry(window, &window.rows.variable().into());
             let row = printer.syntax.rest_of_row(printer, &window.row_start(), false);

@@ -6,6 +6,7 @@ use crate::program::{Field, Form, Holder, Layout, Member, Slot, Statement, Trans
 use crate::visit::elements;
 
 impl Builder {
+    #[expect(clippy::ptr_arg, reason = "all edits have one signature")]
     pub(super) fn arrays_in_records(&mut self, body: &mut Vec<Statement>) -> Option<()> {
         for _ in 0..self.rng.usize(1..5) {
             self.held_array(body)?;
