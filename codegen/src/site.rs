@@ -22,7 +22,11 @@ pub struct Site<'m> {
 }
 
 /// Returns the block where the two branches part, and the last block of the fast one.
-pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) -> [Block<'m>; 2] {
+pub fn connect<'m>(
+    job: Job<'_, 'm>,
+    generated: &Generated<'m>,
+    mut site: Site<'m>,
+) -> [Block<'m>; 2] {
     let start = site.header.intercept(&site.entries);
     let original = job.host.append_block();
     site.header.rename_predecessor(start, original);
@@ -31,6 +35,14 @@ pub fn connect<'m>(job: Job<'_, 'm>, generated: &Generated<'m>, site: Site<'m>) 
     let mut e = Emitter::new(job, start, site.inputs.clone());
     e.guard = guard::State::new(original, generated.counters);
     job.plan.worthwhile.conjuncts().iter().for_each(|member| e.check(member, trace::WORK));
+    // The back end fuses a product only if it has one use, so a call must not add a needless one.
+    for (position, input) in site.inputs.iter_mut().enumerate() {
+        if let Some(ty) = input.ty().scalar().filter(|ty| ty.is_float())
+            && generated.functions[0].argument(position).users().is_empty()
+        {
+            *input = e.b.module.constant(0, ty);
+        }
+    }
     let last = match &generated.hooks {
         Some(hooks) => hooks.connect(e, original, &site),
         None => branch(e, generated.functions[0], original, &site),

@@ -2,7 +2,7 @@
 !@ flags: -ffp-contract=fast
 !@ march: native x86-64-v3 x86-64
 !@ options: force
-!@ fast: shared hoisted both staged
+!@ fast: shared hoisted both staged ahead
 module kernels
 contains
   ! A product with two users is not fused.
@@ -39,11 +39,21 @@ contains
       c(:,j) = c(:,j) + t
     end do; end do
   end
+
+  ! The code ahead of a nest is fused as ever.
+  subroutine ahead(n, a, b, c, d)
+    real(8) :: a(n,n), b(n,n), c(n,n), d(n,n), p, q
+    p = n / 77d0
+    q = p * 1.3d0 - p * p
+    do j = 1, n; do k = 1, n; do i = 1, n
+      c(i,j) = c(i,j) + q * a(i,k) * b(k,j)
+    end do; end do; end do
+  end
 end
 
 program contraction
   use kernels
-  call run(shared); call run(hoisted); call run(both); call run(staged)
+  call run(shared); call run(hoisted); call run(both); call run(staged); call run(ahead)
 contains
   subroutine run(kernel)
     procedure(shared) :: kernel
