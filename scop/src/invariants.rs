@@ -183,7 +183,12 @@ impl<'a, 'm> Invariants<'a, 'm> {
         let mut exprs = Vec::new();
         loop {
             let new = pending.drain(..).filter(|&param| params.insert(param));
-            exprs.extend(new.map(|param| self.scop.params[param].value));
+            let new: Vec<_> = new.map(|param| &self.scop.params[param]).collect();
+            exprs.extend(new.iter().map(|param| param.value));
+            pending = Param::visited_by(|found| new.iter().any(|p| p.defined.mentions(found)));
+            if !pending.is_empty() {
+                continue;
+            }
             let Some(id) = exprs.pop() else { return params };
             if seen.insert(id) {
                 exprs.extend(&self.scop.exprs[id].args);

@@ -42,6 +42,10 @@ struct Builder<'a, 's, 'm> {
     /// The writes that it has tested against trusted cells so far, each with the number of its
     /// loops of which only the first iteration was tested.
     tested: FxHashSet<(CellId, CellId, usize)>,
+    /// Likewise the demands that it has tested ahead of their turn, by the numbers of their events.
+    settled: FxHashSet<(usize, usize)>,
+    /// The parameters that may trap, and that it cannot compute yet.
+    pending: FxHashSet<usize>,
 }
 
 pub fn build<'a, 'm>(
@@ -55,7 +59,7 @@ pub fn build<'a, 'm>(
         reads.extend((*role == Role::Read).then_some(cell));
         writes.extend(role.written().map(|value| (cell, value)));
     }
-    let (context, accesses, limits, tested) = Default::default();
+    let (context, accesses, limits, tested, settled, pending) = Default::default();
     let mut builder = Builder {
         trace,
         invariants,
@@ -67,6 +71,8 @@ pub fn build<'a, 'm>(
         writes,
         limits,
         tested,
+        settled,
+        pending,
     };
     // Several steps go through all accesses for each access.
     builder.charge((builder.reads.len() + builder.writes.len()).pow(2) / 4)?;

@@ -60,16 +60,21 @@ impl<'m> Builder<'_, '_, 'm> {
         Ok(checks)
     }
 
-    fn may_precede(&self, write: CellId, Arrival { place, first }: Arrival) -> bool {
+    fn may_precede(&self, write: CellId, arrival: Arrival) -> bool {
         let at = self.place(write);
         self.solver.spend(1);
-        if at.tick < place.tick {
-            let path = self.trace.path(place).filter(Cond::is_invariant);
-            return path.is_true() || !self.solver.all_empty(&[&path, &self.domain(at)]);
+        if at.tick >= arrival.place.tick {
+            return self.may_come_round_before(at, arrival);
         }
-        first.is_empty()
-            && self.trace.shared_depth(at, place) > 0
-            && !self.dominates(place, at, &self.domain(at))
+        let path = self.trace.path(arrival.place).filter(Cond::is_invariant);
+        path.is_true() || !self.solver.all_empty(&[&path, &self.domain(at)])
+    }
+
+    /// Whether a later place may be reached before the arrival, in an earlier iteration.
+    pub(super) fn may_come_round_before(&self, later: Place, arrival: Arrival) -> bool {
+        arrival.first.is_empty()
+            && self.trace.shared_depth(later, arrival.place) > 0
+            && !self.dominates(arrival.place, later, &self.domain(later))
     }
 
     /// Whether the source may have read a cell after one of the writes, by the time it arrives.
@@ -82,7 +87,7 @@ impl<'m> Builder<'_, '_, 'm> {
     }
 
     /// The counters, on arrival, of the loops that are around an earlier place too.
-    fn shared_counters<'a>(&self, earlier: Place, arrival: Arrival<'a>) -> &'a [Index] {
+    pub(super) fn shared_counters<'a>(&self, earlier: Place, arrival: Arrival<'a>) -> &'a [Index] {
         &arrival.first[..self.trace.shared_depth(earlier, arrival.place).min(arrival.first.len())]
     }
 

@@ -46,21 +46,17 @@ impl<'m> Builder<'_, '_, 'm> {
     /// Demands on parameters come first and in program order, as loads may be safe only after them.
     pub(super) fn assume_demands(&mut self) -> Build<'m, ()> {
         let events = self.trace.events.clone();
-        let mut pending: FxHashSet<_> = (events.iter())
-            .filter_map(
-                |event| if let Event::Hoist(_, param) = event { Some(*param) } else { None },
-            )
-            .collect();
+        self.pending.extend(events.iter().filter_map(|event| match event {
+            Event::Hoist(_, param) => Some(*param),
+            _ => None,
+        }));
         for (n, event) in events.iter().enumerate() {
             match *event {
                 Event::Demand(place, ref condition, claim) if condition.is_invariant() => {
                     let path = self.trace.path(place).filter(Cond::is_invariant);
                     self.assume(claim.into(), path.negated().or(condition))?;
                 }
-                Event::Hoist(place, param) => {
-                    self.define_param(param, place, &pending, &events[..n])?;
-                    pending.remove(&param);
-                }
+                Event::Hoist(place, param) => self.define_param(param, place, n)?,
                 Event::Owed(Obligation::Moderate(param)) => self.assume_moderate(param)?,
                 _ => {}
             }

@@ -1,99 +1,69 @@
 //! Lets the guard compute a parameter that may trap only where the source would.
+//!
+//! The source does so if it gets to the place. That is a condition on parameters, but only while
+//! all that the walk assumed on the way there holds. So the guard tests those things first.
 
 use super::following::Arrival;
 use super::overlap::NO_OVERLAP;
 use super::*;
 
-impl<'m> Builder<'_, '_, 'm> {
-    /// When the source takes none of the early exits on its way to a place.
-    fn no_exit_before(&self, arrival: Arrival, earlier: &[Event]) -> Cond {
-        Cond::all(earlier.iter().map(|event| match event {
-            Event::Demand(at, check, NO_EXIT) if !check.is_invariant() => {
-                let (set, counters) = self.iterations_before(*at, arrival);
-                let check = check.at(counters);
-                match check.is_invariant() && set.is_invariant() {
-                    true => set.negated().or(check),
-                    false => Cond::all(check.conjuncts().iter().map(|c| self.everywhere(c, &set))),
-                }
-            }
-            _ => Cond::TRUE,
-        }))
-    }
+const LOADED: &str = "values that the nest would load are there to load";
 
-    /// Notes that the source computes a parameter at a place, so that the guard may if that is reached.
-    /// `pending` are the parameters that it has not computed before.
+impl<'m> Builder<'_, '_, 'm> {
+    /// Notes that the source computes a parameter at a place, as the event with this number says.
     pub(super) fn define_param(
         &mut self,
         param: usize,
         place: Place,
-        pending: &FxHashSet<usize>,
-        earlier: &[Event],
+        event: usize,
     ) -> Build<'m, ()> {
-        let is_first = pending.contains(&param);
-        if !is_first && self.scop().params[param].defined.is_true() {
+        let is_first = self.pending.contains(&param);
+        let before = if is_first { Cond::FALSE } else { self.scop().params[param].defined.clone() };
+        if before.is_true() {
             return Ok(());
         }
-        self.charge(earlier.len())?;
-        let (path, first) = (self.trace.path(place), self.trace.first_iteration(place));
-        let at_first = |condition: &Cond| condition.at(&first);
-        // A row's length is read in the first iteration, once the bounds checks before it pass.
-        let checks = earlier.iter().filter_map(|event| match event {
-            Event::Demand(at, check, _)
-                if !check.is_invariant() && self.dominates(*at, place, &path) =>
-            {
-                Some(at_first(check))
-            }
-            _ => None,
-        });
-        let mut defined = self.solver.simplify(&at_first(&path), &self.context);
-        let is_at_once = !defined.is_false();
-        let arrival = Arrival { place, first: if is_at_once { &first } else { &[] } };
-        let checks = if is_at_once { Cond::all(checks) } else { Cond::TRUE };
-        let checks = checks.and(self.no_exit_before(arrival, earlier));
-        if defined.is_false() {
-            let domain = self.solver.simplify(&self.trace.domain(place), &self.context);
-            defined = self.solver.project(&domain, &Var::is_param);
-            if !self.solver.covers(&domain, &defined, &Var::is_param) {
-                return Err(Reason::ControlFlow.into());
-            }
+        // Once the guard has computed it, only the first place's condition can vouch for that.
+        if !is_first && self.is_in_guard(param) {
+            return self.assume(LOADED.into(), before);
         }
-        let cells_first = self.checks_before(arrival)?;
-        // The conditions themselves must not need a load that comes later.
-        let needs_later = |visit: &dyn Fn(&dyn Fn(Var) -> bool) -> bool| {
-            let sources = self.invariants.sources(Param::visited_by(visit));
-            self.solver.spend(sources.len());
-            sources.contains(&param) || !sources.is_disjoint(pending)
-        };
+        self.pending.insert(param);
+        let (path, first) = (self.trace.path(place), self.trace.first_iteration(place));
+        let mut reached = self.solver.simplify(&path.at(&first), &self.context);
+        let arrival = Arrival { place, first: if reached.is_false() { &[] } else { &first } };
+        if reached.is_false() {
+            reached = self.when_reached(place)?;
+            self.read_in_reached_row(param, place)?;
+        }
+        let (numbers, demands): (Vec<_>, Vec<_>) =
+            self.demands_before(arrival, event)?.into_iter().unzip();
+        let demands = Cond::all(demands);
+        let overlaps = self.checks_before(arrival)?;
+        // Only the tests for exits keep the guard from reading past the end of a table.
+        let may_skip_exits = !reached.is_true() && !demands.is_true();
+        let reads_table = overlaps.iter().any(|(regions, _)| regions[0].rows.is_some());
         let scop = &self.invariants.scop;
-        let after = scop.params[param].after;
-        let checked_later = |var| matches!(var, Var::Param(p) if scop.params[p].after > after);
-        let is_early = match is_first {
-            true => needs_later(&|found| checks.mentions(found)),
-            false => defined.mentions(&checked_later) || !cells_first.is_empty(),
-        };
-        let is_premature = |(regions, exists): &(Vec<Region>, Cond)| {
-            // Only the checks for exits keep the guard from reading past the end of a table.
-            regions[0].rows.is_some() && !defined.is_true() && !checks.is_true()
-                || needs_later(&|found| {
-                    exists.mentions(found) || regions.iter().any(|r| r.mentions(&scop.exprs, found))
-                })
-        };
-        if is_early
-            || needs_later(&|found| defined.mentions(found))
-            || cells_first.iter().any(is_premature)
-        {
+        let needed = Param::visited_by(|found| {
+            let in_overlap = |(regions, exists): &(Vec<Region>, Cond)| {
+                exists.mentions(found) || regions.iter().any(|r| r.mentions(&scop.exprs, found))
+            };
+            reached.mentions(found)
+                || demands.mentions(found)
+                || overlaps.iter().any(in_overlap)
+                || scop.exprs.mentions(scop.params[param].value, found)
+        });
+        if reads_table && may_skip_exits || !self.sources(needed).is_disjoint(&self.pending) {
             return Err(Reason::ControlFlow.into());
         }
-        let before = if is_first { Cond::FALSE } else { scop.params[param].defined.clone() };
-        let mut defined = before.or(defined);
-        if is_first {
-            self.assume(NO_EXIT.into(), defined.negated().or(checks))?;
+
+        self.assume(NO_EXIT.into(), reached.negated().or(demands))?;
+        if reached.is_true() {
+            self.settled.extend(numbers);
         }
+        let mut defined = before.or(reached);
         if !path.is_invariant() || !is_first {
-            self.assume("values that the nest would load are there to load".into(), defined)?;
-            defined = if is_first { Cond::TRUE } else { before.or(at_first(&path)) };
+            self.assume(LOADED.into(), std::mem::take(&mut defined))?;
         }
-        for (regions, exists) in cells_first {
+        for (regions, exists) in overlaps {
             self.assume_reached(&exists)?;
             let check = Check::Disjoint(regions);
             if self.scop().assumptions.iter().all(|earlier| earlier.check != check) {
@@ -102,10 +72,65 @@ impl<'m> Builder<'_, '_, 'm> {
         }
         let after = self.scop().assumptions.len();
         let entry = &mut self.scop().params[param];
-        entry.defined = defined;
-        if is_first {
-            entry.after = after;
-        }
+        (entry.defined, entry.after) = (defined, after);
+        self.pending.remove(&param);
         Ok(())
+    }
+
+    /// The sizes for which some iteration gets to a place.
+    fn when_reached(&self, place: Place) -> Build<'m, Cond> {
+        let domain = self.solver.simplify(&self.trace.domain(place), &self.context);
+        let sizes = self.solver.project(&domain, &Var::is_param);
+        let is_exact = self.solver.covers(&domain, &sizes, &Var::is_param);
+        if is_exact { Ok(sizes) } else { Err(Reason::ControlFlow.into()) }
+    }
+
+    /// The demands that the source meets on its way and the guard has not tested yet, as conditions
+    /// on parameters. Each comes with its key in [`Builder::settled`].
+    fn demands_before(
+        &self,
+        arrival: Arrival,
+        event: usize,
+    ) -> Build<'m, Vec<((usize, usize), Cond)>> {
+        self.charge(self.trace.events.len())?;
+        let mut demands = Vec::new();
+        for (number, other) in self.trace.events.iter().enumerate() {
+            let &Event::Demand(at, ref check, _) = other else { continue };
+            let is_open = match number < event {
+                true => !check.is_invariant(),
+                false => self.may_come_round_before(at, arrival),
+            };
+            let key = (number, self.shared_counters(at, arrival).len());
+            if !is_open || self.settled.contains(&key) {
+                continue;
+            }
+            let (set, counters) = self.iterations_before(at, arrival);
+            let check = check.at(counters);
+            let demand = match check.is_invariant() {
+                true => set.filter(Cond::is_invariant).negated().or(check),
+                false => Cond::all(check.conjuncts().iter().map(|c| self.everywhere(c, &set))),
+            };
+            demands.push((key, demand));
+        }
+        Ok(demands)
+    }
+
+    /// Whether some assumption so far needs a parameter.
+    fn is_in_guard(&self, param: usize) -> bool {
+        let scop = &self.invariants.scop;
+        let needed = Param::visited_by(|found| {
+            scop.assumptions.iter().any(|assumption| match &assumption.check {
+                Check::Holds(condition) => condition.mentions(found),
+                Check::Disjoint(regions) => regions.iter().any(|r| r.mentions(&scop.exprs, found)),
+                Check::Each(..) => unreachable!("tables are read after all parameters are defined"),
+            })
+        });
+        self.sources(needed).contains(&param)
+    }
+
+    fn sources(&self, params: Vec<usize>) -> FxHashSet<usize> {
+        let sources = self.invariants.sources(params);
+        self.solver.spend(sources.len());
+        sources
     }
 }

@@ -194,22 +194,57 @@ impl Builder<'_, '_, '_> {
         let cells = self.reads.iter().copied().chain(writes.iter().map(|write| write.0));
         let uses = cells.filter(|cell| self.accesses[cell].array == scalar.array);
         let last = uses.map(|cell| self.place(cell).tick).fold(stored.tick, usize::max);
-        let repeats = |value: TermId| writes.iter().any(|write| write.1 == value);
+        // A store within the scalar's loops is harmless if the scalar takes the same value anyway.
+        let is_copy = |(cell, value): (CellId, TermId)| {
+            self.accesses[&cell] == *destination
+                && self.trace.depth(self.place(cell)) > rank
+                && writes.iter().any(|own| own.1 == value && self.run_together(own.0, cell))
+        };
         let inside = self.trace.depth(stored) > rank;
-        let others = self.writes.iter().filter(|&&(cell, value)| {
-            let is_copy = repeats(value)
-                && self.accesses[&cell] == *destination
-                && self.trace.depth(self.place(cell)) > rank;
-            !is_copy && (cell != store || inside || last > stored.tick)
+        if inside && !self.follows_to_the_end(store, &writes, rank) {
+            return false;
+        }
+        let others = self.writes.iter().filter(|&&write| {
+            !is_copy(write) && (write.0 != store || inside || last > stored.tick)
         });
         let others = others.map(|write| write.0).chain(self.reads.iter().copied());
         let end = Place { scope: start.scope, tick: last + 1 };
-        (!inside || self.writes.iter().any(|write| write.0 == store && repeats(write.1)))
-            && self.solver.covers(
-                &self.solver.simplify(&self.trace.domain(stored), &domain),
-                &domain,
-                &outer,
-            )
-            && !self.touched(others, destination, start, end, &domain)
+        self.solver.covers(
+            &self.solver.simplify(&self.trace.domain(stored), &domain),
+            &domain,
+            &outer,
+        ) && !self.touched(others, destination, start, end, &domain)
+    }
+
+    /// Whether a store within a loop leaves its cell with the last value of a scalar: from that
+    /// loop on, each write of the scalar is copied to the cell, or is followed by one that is.
+    fn follows_to_the_end(&self, store: CellId, writes: &[(CellId, TermId)], rank: usize) -> bool {
+        let entry = self.trace.order(self.place(store))[rank];
+        let is_copied = |&(own, value): &(CellId, TermId)| {
+            let mut stores = self.writes.iter().filter(|write| write.1 == value && write.0 != own);
+            stores.any(|write| {
+                self.accesses[&write.0] == self.accesses[&store] && self.run_together(own, write.0)
+            })
+        };
+        let later = writes.iter().filter(|write| self.place(write.0).tick > entry);
+        let (copied, others): (Vec<&(CellId, TermId)>, Vec<_>) =
+            later.partition(|write| is_copied(write));
+        let is_followed = |write: &&(CellId, TermId)| {
+            let place = self.place(write.0);
+            copied.iter().map(|copy| self.place(copy.0)).any(|next| {
+                next.tick > place.tick
+                    && self.dominates(Place { tick: 0, ..next }, place, &self.domain(place))
+            })
+        };
+        !copied.is_empty() && others.iter().all(is_followed)
+    }
+
+    /// Whether two accesses are made in just the same iterations.
+    fn run_together(&self, a: CellId, b: CellId) -> bool {
+        let (a, b) = (self.place(a), self.place(b));
+        self.trace.scopes[a.scope].within == self.trace.scopes[b.scope].within
+            && self.trace.data(a) == self.trace.data(b)
+            && self.solver.implies(&self.domain(a), &self.trace.path(b))
+            && self.solver.implies(&self.domain(b), &self.trace.path(a))
     }
 }

@@ -16,6 +16,25 @@ impl<'m> Builder<'_, '_, 'm> {
         Ok(checks)
     }
 
+    /// The walk reads such a field in the first iteration. If that does not get to the place, its
+    /// row may not exist. Any other row will do, since the guard compares them all.
+    pub(super) fn read_in_reached_row(&mut self, param: usize, place: Place) -> Build<'m, ()> {
+        let is_here = |uniform: &&Uniform| (uniform.param, uniform.place) == (param, place);
+        let Some(Uniform { field, .. }) = self.trace.uniforms.iter().find(is_here).cloned() else {
+            return Ok(());
+        };
+        let (lowest, _) = self.range(&field.offset, &self.trace.domain(place))?;
+        let first = field.offset.at(&self.trace.first_iteration(place));
+        if self.solver.implies(&self.context, &Cond::equal(&lowest, first)) {
+            return Ok(());
+        }
+        if self.trace.ledger.accesses().any(|entry| *entry.1 == Role::Invariant(Some(param))) {
+            return Err(Reason::ControlFlow.into());
+        }
+        self.scop().params[param].value = field.read(&mut self.invariants, &lowest);
+        Ok(())
+    }
+
     fn uniform_check(&mut self, Uniform { place, param, field }: &Uniform) -> Build<'m, Check> {
         let is_row = |cell: &Cell| matches!(cell.root, Root::Row(table, _) if table == field.table);
         if !self.trace.cells.iter().any(is_row) {

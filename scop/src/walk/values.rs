@@ -8,6 +8,7 @@ mod numbers;
 mod pointers;
 
 pub use instructions::INSTRUCTION_COST;
+pub use numbers::fits;
 
 use super::*;
 use polynest_llvm::Kind;

@@ -16,7 +16,7 @@ impl<'m> Walker<'_, '_, 'm> {
     /// Rewrites the condition for leaving the current loop so that, once true, it stays true.
     pub fn exit_condition(&mut self, condition: &Cond, branch: Value<'m>) -> Cond {
         let exit =
-            if self.is_in_every_iteration() { self.monotone(condition, false) } else { None };
+            if self.is_in_every_iteration() { self.monotone(condition, false, true) } else { None };
         let exit = exit.filter(Cond::is_affine);
         let frame = self.frames.last_mut().expect("a loop is open");
         let exit = exit.unwrap_or_else(|| {
@@ -28,7 +28,8 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Comparisons that the counter does not move towards are assumed to be `neutral`.
-    fn monotone(&mut self, condition: &Cond, neutral: bool) -> Option<Cond> {
+    /// `suffices` says whether the loop ends as soon as this part of the condition holds.
+    fn monotone(&mut self, condition: &Cond, neutral: bool, suffices: bool) -> Option<Cond> {
         let counter = Var::Iter(self.frames.len() - 1);
         let frame = self.frames.last()?;
         let (copies, copy, first) =
@@ -36,12 +37,12 @@ impl<'m> Walker<'_, '_, 'm> {
         match condition {
             Cond::All(members) => members
                 .iter()
-                .map(|m| self.monotone(m, true))
+                .map(|m| self.monotone(m, true, false))
                 .collect::<Option<Vec<_>>>()
                 .map(Cond::all),
             Cond::Any(members) => members
                 .iter()
-                .map(|m| self.monotone(m, false))
+                .map(|m| self.monotone(m, false, suffices))
                 .collect::<Option<Vec<_>>>()
                 .map(Cond::any),
             Cond::NonNegative(index)
@@ -52,7 +53,7 @@ impl<'m> Walker<'_, '_, 'm> {
                     self.demand(condition.negated(), REACHED);
                     return Some(Cond::FALSE);
                 }
-                self.monotone(&condition.without_cases(), neutral)
+                self.monotone(&condition.without_cases(), neutral, suffices)
             }
             Cond::NonNegative(index) if is_positive(&index.slope(counter)?) => {
                 match index.slope(counter)?.as_constant() {
@@ -63,12 +64,16 @@ impl<'m> Walker<'_, '_, 'm> {
             Cond::Zero(index) if index.slope(counter)?.as_constant().is_none() => {
                 let rising =
                     if is_positive(&index.slope(counter)?) { index.clone() } else { -index };
-                (copies == 1 && !neutral).then(|| self.count_steps(&rising, &first, true))?
+                (copies == 1 && suffices).then(|| self.count_steps(&rising, &first, true))?
             }
             Cond::Zero(index) if index.slope(counter)?.as_constant()? != 0 => {
                 let slope = index.slope(counter)?.as_constant()?;
                 if neutral {
                     return None;
+                }
+                // `==` is `>=` only if no iteration gets here past the bound.
+                if copies > 1 || !suffices {
+                    self.demand(Cond::le(index * slope.signum(), 0), REACHED);
                 }
                 // With a constant bound, only one copy of an unrolled body can meet it.
                 let (copies, copy) = if slope % copies == 0 { (copies, copy) } else { (1, 0) };

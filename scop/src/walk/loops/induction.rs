@@ -3,6 +3,7 @@
 use super::*;
 use crate::invariants::sign_extend;
 use polynest_llvm::Kind;
+use values::fits;
 
 /// In a formula, the number of iterations done so far.
 const ELAPSED: Var = Var::Row;
@@ -101,6 +102,9 @@ impl<'m> Walker<'_, '_, 'm> {
     pub fn sameness(&self, a: &View, b: &View, bits: u32) -> Option<Cond> {
         Some(match (a, b) {
             _ if a == b => Cond::TRUE,
+            (View::Int { index: a, exact: true }, View::Int { index: b, exact: true }) => {
+                Cond::equal(a, b)
+            }
             (View::Int { index: a, .. }, View::Int { index: b, .. }) => {
                 Cond::zero((a - b).map_coefficients(|c| sign_extend(c, bits)))
             }
@@ -149,7 +153,11 @@ impl<'m> Walker<'_, '_, 'm> {
             self.trace.terms[carried.first.term].ty.bits(),
         );
         let follows = Guess::derive(|owed| {
-            let same = self.sameness(next.take(owed)?, &self.predicted(carried, 1)?, bits)?;
+            let (next, expected) = (next.take(owed)?, self.predicted(carried, 1)?);
+            let same = self.sameness(next, &expected, bits)?;
+            if let Some(Progression::Formula(_)) = carried.how.progression() {
+                owed.require(stays_exact(&expected, next, bits));
+            }
             self.follows(staying, &same).then_some(())
         });
         follows.map(|guess| self.rely(&guess)).is_some()
@@ -163,7 +171,9 @@ impl<'m> Walker<'_, '_, 'm> {
                 Some(Cond::equal(start.least(bound), index).and(signs))
             }
             (Progression::Formula(formula), view) => {
-                self.sameness(&formula.map(&|index| index.replace(ELAPSED, &0.into())), view, bits)
+                let start = formula.map(&|index| index.replace(ELAPSED, &0.into()));
+                self.sameness(&start, view, bits)
+                    .map(|same| same.and(stays_exact(&start, view, bits)))
             }
             _ => Some(Cond::TRUE),
         };
@@ -223,5 +233,13 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             _ => None,
         }
+    }
+}
+
+/// When an exact formula is right for a value that is known to equal it only modulo its width.
+fn stays_exact(formula: &View, value: &View, bits: u32) -> Cond {
+    match (formula, value) {
+        (View::Int { index, exact: true }, View::Int { exact: false, .. }) => fits(index, bits),
+        _ => Cond::TRUE,
     }
 }

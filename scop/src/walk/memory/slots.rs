@@ -56,7 +56,7 @@ impl<'m> Walker<'_, '_, 'm> {
         self.access(Root::Fixed(base), offset, ty, Some(at), role);
         let value = self.hoist(value);
         let symbol = self.invariant(value);
-        let symbol = self.identify(slot.clone(), symbol);
+        let symbol = self.identify(slot.clone(), symbol, None);
         self.memory.hoisted.insert(slot.clone(), symbol.clone());
         Some(symbol)
     }
@@ -127,7 +127,7 @@ impl<'m> Walker<'_, '_, 'm> {
         }
         // Two loads of one cell are often different in an array that the program writes.
         let slot = Slot { base, offset, ty };
-        if self.facts.changes(&slot) { opaque } else { self.identify(slot, opaque) }
+        if self.facts.changes(&slot) { opaque } else { self.identify(slot, opaque, Some(pointer)) }
     }
 
     /// Whether nothing writes memory between a load and the start of the nest.
@@ -155,7 +155,8 @@ impl<'m> Walker<'_, '_, 'm> {
     }
 
     /// Gives all loads from one slot one view, which owes that they are equal.
-    fn identify(&mut self, slot: Slot, symbol: Symbol) -> Symbol {
+    /// `pointer` is the address of the load, unless its view has been relied on.
+    fn identify(&mut self, slot: Slot, symbol: Symbol, pointer: Option<&Symbol>) -> Symbol {
         let Slot { base, offset, ty } = slot.clone();
         let own = self.fixed(symbol.term).expect("the load is invariant");
         let first = self.memory.loaded.entry(slot).or_insert_with(|| symbol.clone()).clone();
@@ -163,7 +164,14 @@ impl<'m> Walker<'_, '_, 'm> {
         let view = Guess::derive(|owed| {
             // A row that is written must be seen as part of its table, however it was reached.
             if ty == Scalar::Pointer && self.facts.is_written_table(base) {
-                let now = self.invariants.peek(base, &offset, ty);
+                // The guard may read the entry before it knows that the guessed address is right.
+                let now = match pointer.filter(|p| !p.view().is_some_and(Guess::is_certain)) {
+                    Some(pointer) => {
+                        pointer.take(owed)?;
+                        self.invariants.peek(self.fixed(pointer.term)?, &0.into(), ty)
+                    }
+                    None => self.invariants.peek(base, &offset, ty),
+                };
                 let now = self.invariants.index(now);
                 owed.require(Cond::equal(self.invariants.index(own), now));
                 return Some(View::Pointer(Root::Row(base, offset), Index::default()));

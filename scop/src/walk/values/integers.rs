@@ -162,7 +162,9 @@ impl<'m> Walker<'_, '_, 'm> {
                     _ if fixed => return None,
                     "umin" if let Some(length) = rustc::chunk_length(&a, &b, owed) => length,
                     "smin" | "umin" => a.least(&b),
-                    "smax" | "umax" | "abs" | "usub.sat" => a.greatest(&b),
+                    // The least integer is its own magnitude.
+                    "abs" => return Some((a.greatest(&b), false)),
+                    "smax" | "umax" | "usub.sat" => a.greatest(&b),
                     _ => return None,
                 }
             }

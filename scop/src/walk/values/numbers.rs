@@ -29,11 +29,10 @@ impl Walker<'_, '_, '_> {
         self.keep_moderate(&value, owed);
         let cannot_wrap = match width {
             64 => value.is_affine() && self.invariants.bound(&value) < 2f64.powi(MAX_BITS as i32),
-            _ => *exact,
+            _ => *exact && value == *index,
         };
         if !cannot_wrap {
-            let half = 1i64 << (width - 1).min(MAX_BITS);
-            owed.require(Cond::within(&value, -half, half - 1));
+            owed.require(fits(&value, width));
         }
         Some(value * (1 << shift))
     }
@@ -53,6 +52,12 @@ impl Walker<'_, '_, '_> {
             }
         }
     }
+}
+
+/// When a polynomial is in the range of a signed integer of this width.
+pub fn fits(value: &Index, bits: u32) -> Cond {
+    let half = 1i64 << (bits - 1).min(MAX_BITS);
+    Cond::within(value, -half, half - 1)
 }
 
 /// A comparison of two signed values as LLVM's predicate sees their bits.

@@ -1,0 +1,54 @@
+// Exits that test for equality, which a counter may pass, and numbers at the ends of their range.
+//@ options: force
+//@ fast: either_and magnitude
+//@ original: even_stop either_and magnitude
+#include "../hazards/hazard.h"
+
+// The swap makes two copies of the body, and only one of them makes the test.
+KERNEL void even_stop(long n, long stop, double *x, double *y) {
+  for (long i = 0; i < n; i++) {
+    for (long j = 0; j < n; j++) y[j] = x[j] + x[j + 1];
+    double *old = x;
+    x = y, y = old;
+    if ((i % 2 == 0) & (i == stop)) break;
+  }
+}
+
+KERNEL void either_and(long n, long p, long q, double *a, const double *b) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0;; j++) {
+      a[i * 64 + j] += b[j];
+      if (((j == p) | (j >= n)) & (j >= q)) break;
+    }
+}
+
+// The magnitude of -128 is -128.
+KERNEL void magnitude(long n, long m, double *a) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < m; j++) {
+      signed char d = i - j;
+      d = d < 0 ? -d : d;
+      if (d < 5) a[i * m + j] += 1;
+    }
+}
+
+// In terms of `i`, `k` has a constant that no `int` holds.
+KERNEL void far_start(int n, int limit, double *a) {
+  int k = 0;
+  for (int i = 1000000; i < 1000000 + n; i++, k += 5000)
+    for (long j = 0; j < n; j++)
+      if (k < limit) a[(i - 1000000) * n + j] += i;
+}
+
+int main(void) {
+  long n = hide(12), cells = 2000;
+  double *a = small_doubles(cells), *b = small_doubles(cells);
+  for (int passes = 0; passes < 2; passes++) {
+    even_stop(n, passes ? 5 : 6, a, b);
+    either_and(n, passes ? 3 : 9, 8, a, b);
+    magnitude(n, passes ? 129 : 100, a);
+    report("all", passes, a, cells * 8);
+  }
+  far_start(n, hide(20000), a);
+  report("far_start", 0, a, cells * 8);
+}
