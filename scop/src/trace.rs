@@ -112,6 +112,8 @@ pub enum Event<'m> {
 pub enum Obligation {
     /// A 64-bit parameter is within its [limit](crate::invariants::Invariants::limit).
     Moderate(usize),
+    /// Two addresses lie in the same half of memory, so that their distance says which is lower.
+    SameHalf(ExprId, ExprId),
     /// A cell that was read holds what it held when the nest started.
     Unchanged(CellId),
     /// The entry of [`Trace::uniforms`] with this number is right.

@@ -33,6 +33,14 @@ impl<'m> Builder<'_, '_, 'm> {
         Ok(())
     }
 
+    /// Adds a test that the planner has no use for, unless the guard has it already.
+    pub(super) fn add_check(&mut self, claim: &str, check: Check) {
+        self.solver.spend(self.invariants.scop.assumptions.len());
+        if self.scop().assumptions.iter().all(|earlier| earlier.check != check) {
+            self.scop().assumptions.push(Assumption { claim: claim.into(), check });
+        }
+    }
+
     /// Assumes that a set of iterations is not empty. The guard reads tables, so the range of
     /// their rows must not be a guess.
     pub(super) fn assume_reached(&mut self, iterations: &Cond) -> Build<'m, ()> {
@@ -57,6 +65,7 @@ impl<'m> Builder<'_, '_, 'm> {
                     self.assume(claim.into(), path.negated().or(condition))?;
                 }
                 Event::Hoist(place, param) => self.define_param(param, place, n)?,
+                Event::Owed(Obligation::SameHalf(a, b)) => self.assume_same_half(a, b),
                 Event::Owed(Obligation::Moderate(param)) => self.assume_moderate(param)?,
                 _ => {}
             }

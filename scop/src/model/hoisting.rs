@@ -65,10 +65,7 @@ impl<'m> Builder<'_, '_, 'm> {
         }
         for (regions, exists) in overlaps {
             self.assume_reached(&exists)?;
-            let check = Check::Disjoint(regions);
-            if self.scop().assumptions.iter().all(|earlier| earlier.check != check) {
-                self.scop().assumptions.push(Assumption { claim: NO_OVERLAP.into(), check });
-            }
+            self.add_check(NO_OVERLAP, Check::Disjoint(regions));
         }
         let after = self.scop().assumptions.len();
         let entry = &mut self.scop().params[param];
@@ -122,7 +119,7 @@ impl<'m> Builder<'_, '_, 'm> {
             scop.assumptions.iter().any(|assumption| match &assumption.check {
                 Check::Holds(condition) => condition.mentions(found),
                 Check::Disjoint(regions) => regions.iter().any(|r| r.mentions(&scop.exprs, found)),
-                Check::Each(..) => unreachable!("tables are read after all parameters are defined"),
+                Check::Each(test, _) => scop.exprs.mentions(*test, found),
             })
         });
         self.sources(needed).contains(&param)

@@ -25,6 +25,19 @@ impl<'m> Builder<'_, '_, 'm> {
         sizes.into_iter().try_for_each(|param| self.assume_within(param, MAX_SIZE))
     }
 
+    pub(super) fn assume_same_half(&mut self, a: ExprId, b: ExprId) {
+        let exprs = &mut self.scop().exprs;
+        let addresses = [a, b].map(|p| exprs.apply(Operator::PtrToInt, vec![p], Scalar::INDEX));
+        let differences = exprs.apply(Operator::Xor, addresses.into(), Scalar::INDEX);
+        // The source may never use a poison pointer, but the guard branches on it.
+        let args = vec![
+            exprs.apply(Operator::Freeze, vec![differences], Scalar::INDEX),
+            exprs.constant(0, Scalar::INDEX),
+        ];
+        let same_sign = exprs.apply(Operator::ICmp(Predicate::Sge), args, Scalar::BOOL);
+        self.add_check(NO_WRAP, Check::Each(same_sign, Vec::new()));
+    }
+
     fn assume_within(&mut self, param: usize, limit: i64) -> Build<'m, ()> {
         let is_known = self.limits.get(&param).is_some_and(|&known| known <= limit);
         if is_known || self.invariants.param_type(param) != Scalar::INDEX {

@@ -1,7 +1,7 @@
 // Exits that test for equality, which a counter may pass, and numbers at the ends of their range.
 //@ options: force
-//@ fast: either_and magnitude
-//@ original: even_stop either_and magnitude
+//@ fast: either_and magnitude below_limit
+//@ original: even_stop either_and magnitude below_limit
 #include "../hazards/hazard.h"
 
 // The swap makes two copies of the body, and only one of them makes the test.
@@ -40,6 +40,13 @@ KERNEL void far_start(int n, int limit, double *a) {
       if (k < limit) a[(i - 1000000) * n + j] += i;
 }
 
+// The limit may be the highest address of all.
+KERNEL void below_limit(long n, double *a, const double *limit) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++)
+      if ((uintptr_t)(a + j) < (uintptr_t)limit) a[i * n + j] += 1;
+}
+
 int main(void) {
   long n = hide(12), cells = 2000;
   double *a = small_doubles(cells), *b = small_doubles(cells);
@@ -47,6 +54,7 @@ int main(void) {
     even_stop(n, passes ? 5 : 6, a, b);
     either_and(n, passes ? 3 : 9, 8, a, b);
     magnitude(n, passes ? 129 : 100, a);
+    below_limit(n, a, passes ? (double *)hide(-1) : a + 5);
     report("all", passes, a, cells * 8);
   }
   far_start(n, hide(20000), a);

@@ -3,7 +3,7 @@
 //! Sums and products are right modulo the width whatever happens. Only an operation that reads
 //! the bits as a number (extension, comparison, division) needs the value to be in range.
 
-use super::numbers::{MAX_COEFFICIENT, compare, ordered};
+use super::numbers::{MAX_COEFFICIENT, compare};
 use super::*;
 use crate::invariants::sign_extend;
 use idioms::rustc;
@@ -47,7 +47,7 @@ impl<'m> Walker<'_, '_, 'm> {
                 View::Int { index: self.difference(a, b, owed)?, exact: true }
             }
             (Operator::ICmp(predicate), [a @ View::Pointer(..), b @ View::Pointer(..)]) => {
-                View::Bool(ordered(*predicate, &self.difference(a, b, owed)?, &0.into()))
+                View::Bool(self.compare_pointers(*predicate, a, b, owed)?)
             }
             (Operator::ICmp(predicate), [a, b]) if !(fixed && bits < 32) => {
                 let (a, b) = (self.signed(a, bits, owed)?, self.signed(b, bits, owed)?);

@@ -1,8 +1,27 @@
 //! Views of pointer arithmetic.
 
+use super::numbers::ordered;
 use super::*;
+use polynest_model::Predicate as Compare;
 
 impl<'m> Walker<'_, '_, 'm> {
+    pub fn compare_pointers(
+        &mut self,
+        predicate: Compare,
+        a: &View,
+        b: &View,
+        owed: &mut Owed,
+    ) -> Option<Cond> {
+        // A limit such as `(char *)-1` lies just below address zero by distance, but above all by order.
+        if let (View::Pointer(Root::Fixed(a), _), View::Pointer(Root::Fixed(b), _)) = (a, b)
+            && a != b
+            && !matches!(predicate, Compare::Eq | Compare::Ne)
+        {
+            owed.add(Obligation::SameHalf(*a.min(b), *a.max(b)));
+        }
+        Some(ordered(predicate, &self.difference(a, b, owed)?, &0.into()))
+    }
+
     /// `a - b` for two pointers.
     pub fn difference(&mut self, a: &View, b: &View, owed: &mut Owed) -> Option<Index> {
         let (View::Pointer(to, a), View::Pointer(from, b)) = (a, b) else { return None };
