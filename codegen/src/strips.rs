@@ -142,40 +142,40 @@ impl<'a, 'm> Emitter<'a, 'm> {
     }
 
     /// Stores wait in registers, so in a written array each access must be in a strip or miss it.
-    fn strips_of_array(&mut self, mut uses: Vec<Use>, counter: Var) -> Option<Vec<Strip<'m>>> {
-        let mut strips = Vec::new();
+    fn strips_of_array(&mut self, uses: Vec<Use>, counter: Var) -> Option<Vec<Strip<'m>>> {
+        let reach = MAX_LANES.min(self.tile.shape.lanes - 1);
+        // For each use, the uses that are near it if it is the origin.
+        let near_to = |origin: &Use| -> Vec<(usize, Offset)> {
+            let grid = Grid::new(&origin.cell, counter);
+            let places = uses.iter().enumerate();
+            let places = places.filter_map(|(n, other)| Some((n, grid.offset(&other.cell)?)));
+            places
+                .filter(|(_, at)| at.lanes.abs() <= reach && at.columns.abs() <= MAX_COLUMNS)
+                .collect()
+        };
+        let mut near: Vec<_> = uses.iter().map(near_to).collect();
+        let (mut strips, mut is_left) = (Vec::new(), vec![true; uses.len()]);
         loop {
-            let near = |origin: &Use, other: &Use| {
-                let reach = MAX_LANES.min(self.tile.shape.lanes - 1);
-                offset(&origin.cell, &other.cell, counter)
-                    .filter(|at| at.lanes.abs() <= reach && at.columns.abs() <= MAX_COLUMNS)
+            let left = || (0..uses.len()).filter(|&n| is_left[n]);
+            let rank = |&n: &usize| {
+                let closeness = near[n].iter().map(|(_, at)| MAX_LANES + 1 - at.lanes.abs());
+                (uses[n].is_store, closeness.sum::<i64>())
             };
-            let rank = |origin: &&Use| {
-                let lanes = uses.iter().filter_map(|other| near(origin, other)).map(|at| at.lanes);
-                (origin.is_store, lanes.map(|lanes| MAX_LANES + 1 - lanes.abs()).sum::<i64>())
+            let origins = left().filter(|&n| uses[n].is_sure || uses[n].is_store);
+            let Some(origin) = origins.max_by_key(rank) else { return Some(strips) };
+            let (cell, members) = (&uses[origin].cell, std::mem::take(&mut near[origin]));
+            let is_safe = |n: usize| match members.iter().any(|member| member.0 == n) {
+                true => !uses[n].is_store || uses[n].is_sure && uses[n].cell == *cell,
+                false => is_beside(cell, &uses[n].cell, counter),
             };
-            let Some(origin) = uses.iter().filter(|u| u.is_sure || u.is_store).max_by_key(rank)
-            else {
-                return Some(strips);
-            };
-            let (cell, is_written) = (origin.cell.clone(), origin.is_store);
-            let places: Vec<_> = uses.iter().map(|other| near(origin, other)).collect();
-            let is_safe = |(other, place): (&Use, &Option<Offset>)| match place {
-                Some(_) => !other.is_store || other.is_sure && other.cell == cell,
-                None => is_beside(&cell, &other.cell, counter),
-            };
-            if is_written && !(has_rows(&cell, counter) && uses.iter().zip(&places).all(is_safe)) {
+            if uses[origin].is_store && !(has_rows(cell, counter) && left().all(is_safe)) {
                 return None;
             }
-            let mut places = places.into_iter();
-            let (members, rest): (Vec<_>, Vec<_>) = uses
-                .into_iter()
-                .map(|found| (found, places.next().flatten()))
-                .partition(|entry| entry.1.is_some());
-            uses = rest.into_iter().map(|entry| entry.0).collect();
-            let origin = self.address(&cell);
+            members.iter().for_each(|member| is_left[member.0] = false);
+            near.iter_mut().for_each(|others| others.retain(|other| is_left[other.0]));
+            let origin = self.address(cell);
             if let Some(direction) = self.crosswise(&origin, counter) {
-                let members = members.into_iter().filter_map(|(found, at)| Some((found, at?)));
+                let members = members.into_iter().map(|(n, at)| (uses[n].clone(), at));
                 strips.push(Strip::new(origin, direction, members.collect()));
             }
         }
@@ -218,24 +218,48 @@ fn has_rows(cell: &Access, counter: Var) -> bool {
     })
 }
 
-/// Where `cell` lies in the grid of `origin`, if it does.
-fn offset(origin: &Access, cell: &Access, counter: Var) -> Option<Offset> {
-    if origin == cell {
-        return Some(Offset { lanes: 0, columns: 0 });
+/// The rows and columns around an origin.
+struct Grid<'c> {
+    origin: &'c Access,
+    /// How each subscript moves with the lane.
+    by_lane: Vec<Option<i64>>,
+    /// The subscript that tells the rows of two lanes apart, if each has its own.
+    row: Option<usize>,
+    /// How the last subscript moves with the counter, if that is by one and no other moves.
+    step: Option<i64>,
+}
+
+impl<'c> Grid<'c> {
+    fn new(origin: &'c Access, counter: Var) -> Self {
+        let subscripts = &origin.subscripts;
+        let step = subscripts.split_last().and_then(|(column, rows)| {
+            slope(column, counter).filter(|_| rows.iter().all(|row| !row.uses(counter)))
+        });
+        let row = subscripts.iter().position(|row| row.uses(Var::Lane));
+        Grid {
+            origin,
+            by_lane: subscripts.iter().map(|subscript| slope(subscript, Var::Lane)).collect(),
+            row: row.filter(|_| has_rows(origin, counter)),
+            step: step.filter(|step| step.abs() == 1),
+        }
     }
-    let (column, rows) = origin.subscripts.split_last()?;
-    let gap = |n: usize| (&cell.subscripts[n] - &origin.subscripts[n]).as_constant();
-    let lanes = match rows.iter().position(|row| row.uses(Var::Lane)) {
-        Some(n) if has_rows(origin, counter) => gap(n)? / slope(&rows[n], Var::Lane)?,
-        _ => 0,
-    };
-    let rest = |n: usize| {
-        let shift = if lanes == 0 { 0 } else { lanes * slope(&origin.subscripts[n], Var::Lane)? };
-        Some(gap(n)? - shift)
-    };
-    let step = slope(column, counter).filter(|step| step.abs() == 1)?;
-    let in_grid = (0..rows.len()).all(|n| rest(n) == Some(0) && !rows[n].uses(counter));
-    Some(Offset { lanes, columns: rest(rows.len())? * step }).filter(|_| in_grid)
+
+    /// Where `cell` lies in the grid, if it does.
+    fn offset(&self, cell: &Access) -> Option<Offset> {
+        if self.origin == cell {
+            return Some(Offset { lanes: 0, columns: 0 });
+        }
+        let gap = |n: usize| {
+            let (ours, theirs) = (&self.origin.subscripts[n], &cell.subscripts[n]);
+            (ours.terms() == theirs.terms())
+                .then(|| theirs.constant().wrapping_sub(ours.constant()))
+        };
+        let (step, column) = (self.step?, cell.subscripts.len().checked_sub(1)?);
+        let lanes = self.row.map_or(Some(0), |n| gap(n)?.checked_div(self.by_lane[n]?))?;
+        let rest = |n: usize| Some(gap(n)? - if lanes == 0 { 0 } else { lanes * self.by_lane[n]? });
+        let in_grid = (0..column).all(|n| rest(n) == Some(0));
+        Some(Offset { lanes, columns: rest(column)? * step }).filter(|_| in_grid)
+    }
 }
 
 /// Whether `cell` lies in another plane than the grid of `origin`.

@@ -12,6 +12,13 @@ pub struct Constraints {
     pub inequalities: Vec<Vec<i64>>,
 }
 
+impl Constraints {
+    /// The number of coefficients and constants.
+    pub fn entries(&self) -> usize {
+        (self.equalities.len() + self.inequalities.len()) * (self.variables + 1)
+    }
+}
+
 handle!(pub BasicSet, isl_basic_set, isl_basic_set_free);
 handle!(Matrix, isl_mat, isl_mat_free);
 

@@ -17,7 +17,7 @@ mod sys {
 pub use affine::{Affine, Conjunction};
 pub use basic_set::{BasicSet, Constraints};
 pub use relation::{Piece, Relation};
-pub use scheduler::{Row, Scheduler, outer_band};
+pub use scheduler::{Row, Scheduler, facets, outer_band};
 
 use std::ffi::{CStr, CString, c_char};
 
@@ -39,12 +39,35 @@ impl Context {
             let context = sys::isl_ctx_alloc();
             assert!(!context.is_null(), "out of memory");
             sys::isl_options_set_on_error(context, sys::ISL_ON_ERROR_CONTINUE as _);
-            // To isl, zero means no limit.
-            sys::isl_ctx_set_max_operations(context, budget.max(1) as _);
             let context = Context(context);
             context.set_scheduler(Scheduler::default());
+            context.set_budget(budget);
             context
         }
+    }
+
+    /// Runs some calls with a budget of their own, and also returns how much of it they used.
+    pub fn metered<T>(&self, budget: u64, calls: impl FnOnce() -> T) -> (T, u64) {
+        // SAFETY: the context is alive.
+        unsafe { sys::isl_ctx_reset_operations(self.0) };
+        self.set_budget(budget);
+        let result = calls();
+        // isl does not tell its count, but it tells whether the count has reached a limit.
+        let (mut reached, mut unreached) = (0, budget.saturating_add(1));
+        while unreached - reached > 1 + reached / 64 {
+            let middle = (reached + (unreached - reached) / 2).min(4 * (reached + 64));
+            self.set_budget(middle);
+            *if self.error() == Error::Budget { &mut reached } else { &mut unreached } = middle;
+        }
+        self.set_budget(budget);
+        // SAFETY: the context is alive.
+        unsafe { sys::isl_ctx_reset_error(self.0) };
+        (result, reached)
+    }
+
+    fn set_budget(&self, budget: u64) {
+        // SAFETY: the context is alive. To isl, zero means no limit.
+        unsafe { sys::isl_ctx_set_max_operations(self.0, budget.max(1) as _) }
     }
 
     /// Why the last call failed. isl's own record is no help: the errors that follow from a used-up

@@ -1,7 +1,7 @@
 //! isl's scheduler, on a problem written in isl's notation.
 
 use crate::affine::{Affine, affine};
-use crate::{Aff, Context, Error, Schedule, UnionMap, c_string, handle, sys};
+use crate::{Aff, Context, Error, Schedule, UnionMap, c_string, handle, name, sys};
 
 /// One member of a band, for one statement.
 #[derive(Clone, Debug)]
@@ -11,6 +11,7 @@ pub struct Row {
     pub constant: i64,
 }
 
+handle!(Matrix, isl_mat, isl_mat_free);
 handle!(UnionSet, isl_union_set, isl_union_set_free);
 handle!(Node, isl_schedule_node, isl_schedule_node_free);
 handle!(Band, isl_multi_union_pw_aff, isl_multi_union_pw_aff_free);
@@ -47,6 +48,30 @@ impl Context {
             sys::isl_options_set_schedule_max_coefficient(self.0, options.max_coefficient);
             sys::isl_options_set_schedule_max_constant_term(self.0, options.max_constant);
         }
+    }
+}
+
+/// The number of inequalities in the set that the scheduler takes the dual of, for one dependence.
+/// Zero if the scheduler would fail too.
+pub fn facets(context: &Context, dependence: &str) -> Result<usize, Error> {
+    let text = c_string(dependence)?;
+    let inequalities = Matrix::new(context, unsafe {
+        let map = sys::isl_map_read_from_str(context.0, text.as_ptr());
+        let [from, to] = [sys::isl_dim_in, sys::isl_dim_out]
+            .map(|side| name(sys::isl_map_get_tuple_name(map, side)));
+        // Within one statement only the distances count.
+        let pairs = if from == to { sys::isl_map_deltas(map) } else { sys::isl_map_wrap(map) };
+        let set = sys::isl_set_simple_hull(sys::isl_set_remove_divs(pairs));
+        let (constant, param) = (sys::isl_dim_cst, sys::isl_dim_param);
+        let (set_dim, div) = (sys::isl_dim_set, sys::isl_dim_div);
+        let rows = sys::isl_basic_set_inequalities_matrix(set, constant, param, set_dim, div);
+        sys::isl_basic_set_free(set);
+        rows
+    });
+    match inequalities {
+        Ok(rows) => context.size(unsafe { sys::isl_mat_rows(rows.0) }),
+        Err(Error::Failed) => Ok(0),
+        Err(error) => Err(error),
     }
 }
 

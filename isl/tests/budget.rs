@@ -53,3 +53,13 @@ fn the_scheduler() {
         Ok(format!("{:?}", outer_band(context, domain, dependences, &[("S".into(), 2)])?))
     });
 }
+
+#[test]
+fn the_meter_reads_about_the_least_budget_that_is_enough() {
+    let context = Context::new(0);
+    let ask = |budget| context.metered(budget, || lattice(&context)?.is_empty());
+    let (answer, used) = ask(u64::MAX);
+    assert_eq!(answer, Ok(false));
+    assert_eq!(ask(used + used / 8).0, Ok(false));
+    assert_eq!(ask(used / 2).0, Err(Error::Budget));
+}

@@ -4,6 +4,9 @@ use crate::{Atom, Index, Var};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+/// Rewriting a node takes as long as visiting this many.
+const REWRITE_COST: usize = 16;
+
 /// A formula without negations. The constructors fold constants and flatten.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Cond {
@@ -69,6 +72,9 @@ impl Cond {
         let mut members: Vec<Cond> = Vec::new();
         for condition in conditions {
             match (condition, all) {
+                (Cond::All(inner), true) | (Cond::Any(inner), false) if members.is_empty() => {
+                    members = inner;
+                }
                 (Cond::All(inner), true) | (Cond::Any(inner), false) => {
                     inner.into_iter().for_each(|member| add_member(&mut members, member, all));
                 }
@@ -220,19 +226,28 @@ impl Cond {
         }
     }
 
-    /// The same condition with no minimum, maximum or selection left in it.
-    pub fn without_cases(&self) -> Cond {
+    /// The same condition with no minimum, maximum or selection left in it. Each of those may double
+    /// its size, so `afford` is asked before each step, with the number of nodes that it visits.
+    pub fn without_cases(&self, afford: &dyn Fn(usize) -> bool) -> Option<Cond> {
+        let join = |members: Vec<Cond>, all: bool| {
+            afford(join_cost(&members)).then(|| Cond::join(members, all))
+        };
         let index = match self {
-            Cond::All(members) => return Cond::all(members.iter().map(Cond::without_cases)),
-            Cond::Any(members) => return Cond::any(members.iter().map(Cond::without_cases)),
+            Cond::All(members) | Cond::Any(members) => {
+                let plain = members.iter().map(|member| member.without_cases(afford));
+                return join(plain.collect::<Option<_>>()?, matches!(self, Cond::All(_)));
+            }
             Cond::NonNegative(index) | Cond::Zero(index) => index,
         };
-        let Some(atom) = index.piecewise_atom() else { return self.clone() };
+        let Some(atom) = index.piecewise_atom() else { return Some(self.clone()) };
         let (condition, then, otherwise) = atom.cases().expect("the atom is piecewise");
         let with = |value: &Index| {
-            self.map(&|e| e.rewrite(&|a| (a == atom).then(|| value.clone()))).without_cases()
+            let rule = |other: &Atom| (other == atom).then(|| value.clone());
+            afford(REWRITE_COST * index.size())
+                .then(|| self.map(&|index| index.rewrite(&rule)))?
+                .without_cases(afford)
         };
-        let (then, otherwise) = (with(then), with(otherwise));
+        let (then, otherwise) = (with(then)?, with(otherwise)?);
         // A bound on a minimum or maximum needs no case split, which keeps domains convex.
         // That takes a polynomial in which it appears only as a term of its own.
         let sign = index.terms().iter().find(|t| t.0[..] == *std::slice::from_ref(atom));
@@ -243,14 +258,24 @@ impl Cond {
         match (self, atom, sign) {
             (Cond::NonNegative(_), Atom::Min(_) | Atom::Max(_), Some((_, sign))) if once(*sign) => {
                 let both = matches!(atom, Atom::Min(_)) == (*sign > 0);
-                Cond::join([then, otherwise], both)
+                join(vec![then, otherwise], both)
             }
             _ => {
-                let condition = condition.without_cases();
-                condition.and(then).or(condition.negated().and(otherwise))
+                let condition = condition.without_cases(afford)?;
+                let otherwise = join(vec![condition.negated(), otherwise], true)?;
+                join(vec![join(vec![condition, then], true)?, otherwise], false)
             }
         }
     }
+}
+
+/// Joining compares each member with those before it, mostly by a first node only.
+fn join_cost(conditions: &[Cond]) -> usize {
+    let members = conditions.iter().map(|condition| match condition {
+        Cond::All(members) | Cond::Any(members) => members.len(),
+        _ => 1,
+    });
+    2 * members.sum::<usize>().pow(2) + conditions.iter().map(Cond::size).sum::<usize>()
 }
 
 /// Of two bounds on the same polynomial, a conjunction needs the tighter, a disjunction the looser.

@@ -217,6 +217,21 @@ impl Exprs {
         found
     }
 
+    /// The expressions under the roots that pass `test`, or are computed from one that does.
+    pub fn depending_on(
+        &self,
+        roots: impl IntoIterator<Item = ExprId>,
+        test: impl Fn(&Expr) -> bool,
+    ) -> FxHashSet<ExprId> {
+        let mut found = FxHashSet::default();
+        for id in self.reachable(roots) {
+            if self[id].args.iter().any(|arg| found.contains(arg)) || test(&self[id]) {
+                found.insert(id);
+            }
+        }
+        found
+    }
+
     /// Makes an expression anew, arguments first. `change` gets each old id and the new node.
     pub fn rebuild(
         &mut self,

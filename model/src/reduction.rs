@@ -64,17 +64,7 @@ impl Scop {
     /// The expressions of a reduction that depend on its cell. In another order they take other
     /// values than in the source, the identity among them.
     pub fn partial_results(&self, id: StatementId) -> FxHashSet<ExprId> {
-        let mut found = FxHashSet::default();
-        if self.reduction(id).is_some() {
-            for (node, expr) in self.exprs_of(id) {
-                if expr.access() == Some(&self.statements[id].target)
-                    || expr.args.iter().any(|arg| found.contains(arg))
-                {
-                    found.insert(node);
-                }
-            }
-        }
-        found
+        self.reduction(id).map(|_| self.readers_of_target(&self.statements[id])).unwrap_or_default()
     }
 
     /// Whether the cell of a reduction may hold a NaN, in any order of the updates that commute.
@@ -89,13 +79,15 @@ impl Scop {
             .any(|other| !self.partial_results(other).into_iter().all(picks))
     }
 
-    fn reads_target(&self, statement: &Statement, id: ExprId) -> bool {
-        self.exprs.loads([id]).contains(&&statement.target)
+    /// The expressions of a statement that depend on the cell that it writes.
+    pub fn readers_of_target(&self, statement: &Statement) -> FxHashSet<ExprId> {
+        self.exprs.depending_on(statement.roots(), |expr| expr.access() == Some(&statement.target))
     }
 
     /// The operator in `cell = cell op value op ..`.
     fn chain(&self, statement: &Statement) -> Option<Operator> {
-        let reads_cell = |id: &ExprId| self.reads_target(statement, *id);
+        let readers = self.readers_of_target(statement);
+        let reads_cell = |id: &ExprId| readers.contains(id);
         let (mut node, mut found) = (statement.value, None);
         while let Expr { op: Op::Apply(operator, flags), args, ty } = &self.exprs[node] {
             let [operand] = args.iter().copied().filter(reads_cell).collect::<Vec<_>>()[..] else {
@@ -152,7 +144,7 @@ impl Scop {
             return None;
         };
         let is_direct = match args[..] {
-            _ if self.reads_target(statement, value) => return None,
+            _ if self.readers_of_target(statement).contains(&value) => return None,
             [a, b] if a == value && is_cell(b) => true,
             [a, b] if b == value && is_cell(a) => false,
             _ => return None,
@@ -179,17 +171,24 @@ impl Scop {
     }
 
     /// Holds for magnitudes and sums of squares, which are never negative either.
-    fn is_never_minus_zero(&self, id: ExprId) -> bool {
-        let Expr { op: Op::Apply(operator, _), args, .. } = &self.exprs[id] else { return false };
-        let holds = |n: usize| self.is_never_minus_zero(args[n]);
-        match operator {
-            Operator::Intrinsic(name) if name == "fabs" => true,
-            Operator::UIToFP => true,
-            Operator::FPExt | Operator::FPTrunc => holds(0),
-            Operator::FMul if args[0] == args[1] => true,
-            Operator::FAdd | Operator::FMul | Operator::FDiv => holds(0) && holds(1),
-            _ if operator.is_multiply_add() => args[0] == args[1] && holds(2),
-            _ => operator.is_square_root() && holds(0),
+    fn is_never_minus_zero(&self, root: ExprId) -> bool {
+        let (mut pending, mut seen) = (vec![root], FxHashSet::default());
+        while let Some(id) = pending.pop() {
+            let Expr { op: Op::Apply(operator, _), args, .. } = &self.exprs[id] else {
+                return false;
+            };
+            let needed = match operator {
+                Operator::Intrinsic(name) if name == "fabs" => &[],
+                Operator::UIToFP => &[],
+                Operator::FMul if args[0] == args[1] => &[],
+                Operator::FPExt | Operator::FPTrunc => &args[..1],
+                Operator::FAdd | Operator::FMul | Operator::FDiv => &args[..2],
+                _ if operator.is_multiply_add() && args[0] == args[1] => &args[2..3],
+                _ if operator.is_square_root() => &args[..1],
+                _ => return false,
+            };
+            pending.extend(needed.iter().filter(|&&arg| seen.insert(arg)));
         }
+        true
     }
 }

@@ -95,7 +95,7 @@ fn cases_can_be_removed() {
     for mut random in Formulas::seeded(3000, true) {
         let depth = random.rng.u32(1..4);
         let condition = random.cond(0, depth);
-        let plain = condition.without_cases();
+        let plain = condition.without_cases(&|_| true).unwrap();
         assert!(!plain.has(&|index| index.piecewise_atom().is_some()), "{plain:?}");
         let differs = |point: &Point| point.satisfies(&plain) != point.satisfies(&condition);
         assert_eq!(points().find(differs), None, "{condition:?} became {plain:?}");
@@ -111,7 +111,7 @@ fn a_repeated_minimum() {
         [(&least * -3).greatest(&n), (&least * 3).least(&n) * -1, &least * &n, &least * &least]
     {
         let condition = Cond::non_negative(&least + other);
-        let plain = condition.without_cases();
+        let plain = condition.without_cases(&|_| true).unwrap();
         assert!(
             Point::all().all(|p| p.satisfies(&plain) == p.satisfies(&condition)),
             "{condition:?}"

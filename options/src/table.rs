@@ -117,7 +117,7 @@ options! {
     "max-params" max_params: u64 = 24,
         "Limit on the sizes and offsets in a model";
     "max-operations" max_operations: u64 = 10000000,
-        "Limit on the integer-set operations for a nest";
+        "Limit on the work of lifting, planning and checking a nest";
     "max-emitted" max_emitted: u64 = 20000,
-        "Limit on the operations that a plan expands to";
+        "Limit on the instructions generated for a nest";
 }

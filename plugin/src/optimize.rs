@@ -50,7 +50,7 @@ pub fn optimize_function<'m>(
         function.set_string_attribute(SCHEDULED, "");
     }
     with_optimizer(function, analyses, options, sections, |optimizer| {
-        let changed = optimizer.siblings(&optimizer.outermost());
+        let changed = optimizer.siblings(&optimizer.outermost(), options.max_operations);
         optimizer.reject_unused_sections();
         optimizer.remarks.emit();
         changed || is_scheduled
@@ -104,15 +104,19 @@ fn rewritten<'m>(mut scop: Scop, solver: &Solver) -> Result<Scop, Miss<'m>> {
 
 impl<'m> Optimizer<'_, 'm> {
     /// Leaves the nest's model in `model`, if it gets that far.
-    fn attempt(&mut self, nest: &Nest<'m>, model: &mut Option<Lifted<'m>>) -> Result<(), Miss<'m>> {
+    fn attempt(
+        &mut self,
+        nest: &Nest<'m>,
+        solver: &Solver,
+        model: &mut Option<Lifted<'m>>,
+    ) -> Result<(), Miss<'m>> {
         self.refusal.clone().map_or(Ok(()), Err)?;
         if !self.options.force {
             admit::loops(nest)?;
         }
         admit::rounding(nest, self.source.analyses, &self.target)?;
-        let solver = Solver::new(self.options.max_operations);
-        let lifted = &*model.insert(guarded(|| self.lift(nest, &solver))?);
-        self.plan_and_install(nest, lifted, &solver)
+        let lifted = &*model.insert(guarded(|| self.lift(nest, solver))?);
+        self.plan_and_install(nest, lifted, solver)
     }
 
     /// Spilled vectors make frames large, so code that needs too much stack gets narrower ones.

@@ -76,11 +76,14 @@ impl Planner<'_> {
         other: StatementId,
         value: &Index,
     ) -> Option<Index> {
+        let count = self.accesses[known].len() * self.accesses[other].len();
+        self.solver.afford_visits(count).then_some(())?;
         let pairs = self.accesses[known]
             .iter()
             .flat_map(|a| self.accesses[other].iter().map(move |b| (*a, *b)));
         let mut pairs: Vec<_> = pairs.filter(|(a, b)| a.array == b.array).collect();
-        pairs.sort_by_key(|(a, _)| {
+        self.solver.afford(4 * pairs.len()).then_some(())?;
+        pairs.sort_by_cached_key(|(a, _)| {
             std::cmp::Reverse((self.scop.is_written(a.array), a.subscripts.len()))
         });
         pairs.into_iter().flat_map(|(a, b)| a.subscripts.iter().zip(&b.subscripts)).find_map(

@@ -2,6 +2,7 @@
 
 use super::*;
 use polynest_model::text::Printer;
+use polynest_sets::Tariff;
 use std::rc::Rc;
 
 /// Limits on what the scheduler gets. Its time grows steeply past them, and its budget does not
@@ -10,6 +11,8 @@ const MAX_DEPTH: usize = 5;
 const MAX_COEFFICIENT: u64 = 8;
 const MAX_UNKNOWNS: usize = 100;
 const MAX_CONSTANT: i64 = 24;
+/// Of one dependence. The scheduler eliminates a variable for each, which may square its rows.
+const MAX_FACETS: usize = 24;
 
 /// Large constants as parameters. That keeps isl's numbers short, and lets it shift by a size.
 struct Sizes {
@@ -108,6 +111,7 @@ impl Planner<'_> {
             );
             domains.push(format!("{} : {}", tuple(n, ""), text(&sets[n])));
         }
+        let mut hard = Vec::new();
         for edge in self.ordered(work) {
             let (from, to) = (&work.pieces[edge.from], &work.pieces[edge.to]);
             let pairs = self.dependences[edge.dependence].pairs.substitute(&|var| match var {
@@ -132,9 +136,13 @@ impl Planner<'_> {
             } else {
                 pairs.and(&sets[edge.from]).and(sets[edge.to].substitute(&Var::to_other))
             };
+            if !self.solver.afford(4 * pairs.size() + relations.len() / 8) {
+                return Vec::new();
+            }
             let relation =
                 format!("{} -> {} : {}", tuple(edge.from, ""), tuple(edge.to, "'"), text(&pairs));
             if !relations.contains(&relation) {
+                hard.extend((!uniform).then(|| relation.clone()));
                 relations.push(relation);
             }
         }
@@ -151,6 +159,15 @@ impl Planner<'_> {
             .map(|(var, value)| (Printer(&unnamed).var(var), value))
             .collect();
         let head = symbols.iter().map(|symbol| &symbol.0[..]).collect::<Vec<_>>().join(", ");
+        let is_too_complex = |relation: &String| {
+            let relation = format!("[{head}] -> {{ {relation} }}");
+            let facets =
+                self.solver.with_isl(Tariff::FACETS, |isl| polynest_isl::facets(isl, &relation));
+            facets.is_none_or(|facets| facets > MAX_FACETS)
+        };
+        if hard.iter().any(is_too_complex) {
+            return Vec::new();
+        }
         let [domains, relations] =
             [domains, relations].map(|parts| format!("[{head}] -> {{ {} }}", parts.join("; ")));
         let statements: Vec<_> = work
@@ -159,7 +176,7 @@ impl Planner<'_> {
             .enumerate()
             .map(|(n, piece)| (format!("S{n}"), piece.free.len()))
             .collect();
-        let rows = self.solver.with_isl(|isl| {
+        let rows = self.solver.with_isl(Tariff::SCHEDULER, |isl| {
             match polynest_isl::outer_band(isl, &domains, &relations, &statements) {
                 Err(polynest_isl::Error::Failed) => Ok(Vec::new()),
                 result => result,

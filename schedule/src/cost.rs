@@ -81,6 +81,7 @@ impl Planner<'_> {
     /// How many elements an access moves per step of an iterator, if that is a constant.
     pub(crate) fn stride(&self, access: &Access, iterator: Var) -> Option<i64> {
         let Array { element, base, strides, .. } = &self.scop.arrays[access.array];
+        self.solver.spend(2 * access.subscripts.len());
         let slopes: Vec<_> = access
             .subscripts
             .iter()
@@ -128,6 +129,8 @@ impl Planner<'_> {
                     || expr.args.iter().any(|arg| changes[arg]),
             );
         }
+        // Every estimate starts here, and then passes over the same expressions a few times.
+        self.solver.spend(2 * changes.len());
         changes
     }
 
@@ -188,19 +191,22 @@ impl Planner<'_> {
                 * (scatter(target) + branches(target, statement.when.is_some()));
         }
         demand.is_scattered = scatter(target) > 2.0;
-        let (mut pending, mut seen): (Vec<_>, Vec<_>) = (statement.roots().collect(), Vec::new());
+        let (mut pending, mut seen) = (Vec::from_iter(statement.roots()), BTreeSet::new());
+        let reads_own = self.scop.readers_of_target(statement);
         let mut windowed = BTreeSet::from([target.array]);
         while let Some(id) = pending.pop() {
-            if seen.contains(&id) {
+            if !seen.insert(id) {
                 continue;
             }
-            seen.push(id);
             let expr = &self.scop.exprs[id];
             let count = (if by_row[&id] { rows } else { 1 }
                 * if by_lane[&id] { vectors } else { 1 }) as f64;
             let is_own = expr.access() == Some(target);
-            let reads_own = || self.scop.exprs.loads([id]).contains(&target);
-            if !(by_row[&id] || by_lane[&id] || by_stream[&id] || is_kept && reads_own()) {
+            if !(by_row[&id]
+                || by_lane[&id]
+                || by_stream[&id]
+                || is_kept && reads_own.contains(&id))
+            {
                 demand.registers += i64::from(expr.ty != Scalar::BOOL);
                 continue;
             }

@@ -18,6 +18,7 @@ pub struct Dependence {
 
 pub fn dependences(scop: &Scop, solver: &Solver) -> Vec<Dependence> {
     let accesses: Vec<_> = (0..scop.statements.len()).map(|id| scop.accesses(id)).collect();
+    let folds: Vec<_> = (0..scop.statements.len()).map(|id| scop.reduction(id)).collect();
     let mut found = Vec::new();
     for (source, first) in scop.statements.iter().enumerate() {
         for (sink, second) in scop.statements.iter().enumerate() {
@@ -26,6 +27,9 @@ pub fn dependences(scop: &Scop, solver: &Solver) -> Vec<Dependence> {
                 accesses[source][1..].iter().map(|access| (*access, &second.target));
             let conflicts: Vec<_> =
                 read_later.chain(written_later).filter(|(a, b)| a.array == b.array).collect();
+            if !solver.afford_visits(accesses[source].len() + accesses[sink].len()) {
+                return found;
+            }
             if conflicts.is_empty() {
                 continue;
             }
@@ -33,11 +37,15 @@ pub fn dependences(scop: &Scop, solver: &Solver) -> Vec<Dependence> {
                 scop.context.and(&first.domain).and(second.domain.substitute(&Var::to_other));
             let orders =
                 solver.pieces(&Cond::precedes(&first.time(Var::Iter), &second.time(Var::Other)));
+            let (start, commute) =
+                (found.len(), folds[source].is_some() && folds[source] == folds[sink]);
             for (a, b) in conflicts {
                 let meets = a.meets(&b.substitute(&Var::to_other));
-                let commutes =
-                    *a == first.target && *b == second.target && scop.commute(source, sink);
+                let commutes = *a == first.target && *b == second.target && commute;
                 for order in &orders {
+                    if !solver.afford_visits(meets.size() + found.len() - start) {
+                        return found;
+                    }
                     let dependence = Dependence {
                         source,
                         sink,
@@ -45,7 +53,7 @@ pub fn dependences(scop: &Scop, solver: &Solver) -> Vec<Dependence> {
                         commutes,
                         pairs: meets.and(order),
                     };
-                    if !found.contains(&dependence)
+                    if !found[start..].contains(&dependence)
                         && !solver.all_empty(&[&dependence.pairs, &domains])
                     {
                         found.push(dependence);
@@ -108,6 +116,9 @@ impl Planner<'_> {
     /// The strongly connected components of the pieces, in a legal order close to the source's.
     pub(crate) fn components(&self, work: &Work) -> Vec<Vec<usize>> {
         let count = work.pieces.len();
+        if !self.solver.afford_visits(work.edges.len() + count.pow(3) / 4) {
+            return vec![(0..count).collect()];
+        }
         let mut reaches: Vec<Vec<bool>> =
             (0..count).map(|a| (0..count).map(|b| a == b).collect()).collect();
         self.ordered(work).for_each(|edge| reaches[edge.from][edge.to] = true);

@@ -130,6 +130,9 @@ impl<'a> Planner<'a> {
 
     fn plan(&self, work: Work) -> Planned {
         self.fuel.set(self.fuel.get().checked_sub(1).ok_or(Refusal::TooLarge)?);
+        if !self.solver.afford(work.pieces.len() + work.edges.len()) {
+            return Err(Refusal::TooLarge);
+        }
         if work.pieces.is_empty() {
             return Ok(Node::EMPTY);
         }

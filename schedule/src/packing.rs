@@ -76,11 +76,16 @@ impl Planner<'_> {
         let may_trap = |id: &ExprId| demands.contains_key(id) && exprs.harmless(*id).is_some();
         let (mut pending, mut found): (Vec<_>, Vec<_>) =
             (self.scop.statements[main.statement].roots().collect(), Vec::new());
-        while let Some(id) = pending.pop() {
+        let mut seen = std::collections::BTreeSet::new();
+        while let Some(id) = pending.pop().filter(|_| self.solver.status().is_ok()) {
+            if !seen.insert(id) {
+                continue;
+            }
             let Expr { op, args, ty } = &exprs[id];
             let is_free = matches!(op, Op::Apply(Operator::FNeg, _))
                 || matches!(*ty, Scalar::BOOL | Scalar::Pointer);
             let parts = exprs.reachable([id]);
+            self.solver.spend(parts.len() / 2);
             let is_speculated = demands.contains_key(&id) && parts.iter().any(may_trap);
             if by_across[&id] || is_free || is_speculated || !parts.iter().all(is_plain) {
                 pending.extend(
@@ -89,11 +94,7 @@ impl Planner<'_> {
                         .copied()
                         .collect::<Vec<_>>(),
                 );
-            } else if by_along[&id]
-                && !exprs.loads([id]).is_empty()
-                && is_streamed(id)
-                && !found.contains(&id)
-            {
+            } else if by_along[&id] && !exprs.loads([id]).is_empty() && is_streamed(id) {
                 found.push(id);
             }
         }

@@ -64,6 +64,7 @@ impl Planner<'_> {
             .flat_map(|lane| options().map(move |row| (lane, row)))
             .filter(|(lane, row)| lane != row)
         {
+            self.solver.status().ok()?;
             let outer =
                 axes.iter().filter(|axis| ![lane, row].contains(&Some(axis))).cloned().collect();
             let (shape, panels, slivers) = (Shape::SCALAR, Vec::new(), Vec::new());
@@ -180,12 +181,12 @@ impl Planner<'_> {
 
     /// The bytes in the widest number that a statement varies.
     pub(crate) fn widest(&self, statement: StatementId) -> i64 {
-        let Statement { target, .. } = &self.scop.statements[statement];
-        let data = self.scop.exprs_of(statement).filter(|(id, expr)| {
-            expr.ty != Scalar::Pointer && !self.scop.exprs.loads([*id]).is_empty()
-        });
-        data.map(|(_, expr)| expr.ty.bytes())
-            .fold(self.scop.arrays[target.array].element.bytes(), i64::max)
+        let (statement, exprs) = (&self.scop.statements[statement], &self.scop.exprs);
+        let data = exprs.depending_on(statement.roots(), |expr| expr.access().is_some());
+        self.solver.spend(data.len());
+        let numbers = data.iter().map(|&id| exprs[id].ty).filter(|&ty| ty != Scalar::Pointer);
+        let stored = self.scop.arrays[statement.target.array].element;
+        numbers.map(Scalar::bytes).fold(stored.bytes(), i64::max)
     }
 
     pub(crate) fn setting(&self, piece: &Piece, choice: &Choice) -> Setting {

@@ -53,9 +53,9 @@ impl Planner<'_> {
                 parallel,
                 body: Node::EMPTY,
             };
-            work.context = work
-                .context
-                .and(inner.range().without_cases().filter(|member| member.index().is_some()));
+            work.context = work.context.and(
+                self.solver.without_cases(&inner.range()).filter(|member| member.index().is_some()),
+            );
             (work.depth, work.runs) = (work.depth + 1, work.runs * iterations);
             work.may_thread &= !threads;
             inner.body = self.narrow(&work, |piece| inner.window(piece.statement), rest)?;

@@ -2,7 +2,7 @@
 
 use crate::{Cfg, LoopId};
 use polynest_llvm::{Block, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Nest<'m> {
     /// Siblings, in the order in which they run.
@@ -35,6 +35,8 @@ impl<'m> Nest<'m> {
     pub fn followed_by(&self, cfg: &Cfg<'m>, next: &Nest<'m>) -> Option<Self> {
         let parent = cfg.loops[self.loops[0]].parent;
         let mut paths = vec![vec![self.exit]];
+        // The shortest path on which each block has been tried. A longer one would fail there too.
+        let mut tried = FxHashMap::default();
         let gap = loop {
             let mut path = paths.pop()?;
             let last = *path.last()?;
@@ -44,7 +46,9 @@ impl<'m> Nest<'m> {
             }
             let forward = (cfg.position(self.header())..cfg.position(next.header()))
                 .contains(&cfg.position(last));
-            if path.len() <= MAX_GAP && forward && cfg.innermost(last) == parent {
+            let shortest = tried.entry(last).or_insert(MAX_GAP + 1);
+            if path.len() < *shortest && forward && cfg.innermost(last) == parent {
+                *shortest = path.len();
                 paths.extend(last.successors().into_iter().map(|to| [&path[..], &[to]].concat()));
             }
         };

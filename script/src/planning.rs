@@ -12,7 +12,7 @@ use polynest_verify::Fault;
 pub enum Failure {
     #[error("{0}")]
     Refused(Refusal),
-    #[error("it is past the limit on isl operations (option 'max-operations')")]
+    #[error("it is past the limit on operations (option 'max-operations')")]
     Budget,
     #[error("its numbers are too large for the model")]
     Overflow,
@@ -57,11 +57,12 @@ pub fn plan(
     if fits.is_true() {
         return Ok(first);
     }
-    // With a budget of its own, a plan for huge sizes cannot cost the nest the one that it has.
-    let solver = Solver::new(options.max_operations);
-    let in_strips = checked(scop, options, &solver, |tuning| {
-        polynest_schedule::plan_in_strips(scop, target, tuning, &solver, &first)
+    // With a solver of its own, a plan for huge sizes cannot cost the nest the one that it has.
+    let own = Solver::new(solver.budget());
+    let in_strips = checked(scop, options, &own, |tuning| {
+        polynest_schedule::plan_in_strips(scop, target, tuning, &own, &first)
     });
+    solver.spend((solver.budget() - own.budget()) as usize);
     match in_strips {
         second if fits.is_false() => second,
         Ok(second) => Ok(first.unless_too_large(fits, second)),
@@ -109,21 +110,17 @@ fn checked(
     make: impl FnOnce(&Tuning) -> Result<Plan, Refusal>,
 ) -> Result<Plan, Failure> {
     let bound = |option: u64| option.min(1 << 20) as i32;
-    solver.with_isl(|isl| {
-        isl.set_scheduler(polynest_isl::Scheduler {
-            max_coefficient: bound(options.isl_max_coefficient),
-            max_constant: bound(options.isl_max_constant),
-            maximize_bands: options.isl_maximize_bands,
-            whole_component: options.isl_whole_component,
-        });
-        Ok(())
+    solver.set_scheduler(polynest_isl::Scheduler {
+        max_coefficient: bound(options.isl_max_coefficient),
+        max_constant: bound(options.isl_max_constant),
+        maximize_bands: options.isl_maximize_bands,
+        whole_component: options.isl_whole_component,
     });
     let plan = make(&tuning(options));
     solver.status()?;
     let plan = plan.map_err(Failure::Refused)?;
-    let checker = Solver::new(options.max_operations);
-    let verdict = polynest_verify::verify(scop, &plan, &checker);
-    checker.status()?;
+    let verdict = polynest_verify::verify(scop, &plan, solver);
+    solver.status()?;
     verdict.map_err(Failure::Wrong).map(|()| plan)
 }
 

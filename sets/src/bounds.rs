@@ -19,6 +19,7 @@ impl Solver {
     ) -> Option<(Index, Index)> {
         let (mut lowers, mut uppers) = (Vec::new(), Vec::new());
         for &(function, set) in functions {
+            self.status().ok()?;
             let graph = set.and(Cond::equal(VALUE, function));
             for piece in self.pieces(&graph) {
                 if self.all_empty(&[&piece, context]) {
@@ -48,6 +49,9 @@ impl Solver {
         values.sort();
         values.dedup();
         for n in (0..values.len()).rev() {
+            if self.status().is_err() {
+                break;
+            }
             let value = values.remove(n);
             let beats = |other: &Index| {
                 let (small, large) = if least { (other, &value) } else { (&value, other) };
@@ -88,12 +92,15 @@ impl Solver {
         if claim.is_invariant() {
             return claim.clone();
         }
+        if !self.afford_visits(claim.size() + set.size()) {
+            return Cond::FALSE;
+        }
         if claim.is_affine() {
             let failures = self.project(&set.and(claim.negated()), &Var::is_param);
             return self.simplify(&failures, context).negated();
         }
         let everywhere = |claim: &Cond, set: &Cond| self.everywhere(claim, set, context);
-        match claim.without_cases() {
+        match self.without_cases(claim) {
             Cond::All(members) => Cond::all(members.iter().map(|member| everywhere(member, set))),
             Cond::Any(members) => {
                 let (affine, rest): (Vec<_>, Vec<_>) =

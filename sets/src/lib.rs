@@ -2,14 +2,17 @@
 //!
 //! A product of variables counts as one more variable. After an error, such as a used-up budget,
 //! every answer is the cautious one and [`Solver::status`] reports it: callers ask once, at the end.
+//! Such an answer comes at once, so a caller needs to look earlier only to cut its own work short.
 
 mod bounds;
+mod budget;
 mod system;
 
 pub use bounds::slopes;
+pub use budget::Tariff;
 pub use polynest_isl::Error;
 
-use polynest_isl::{BasicSet, Constraints, Context};
+use polynest_isl::{BasicSet, Constraints, Context, Scheduler};
 use polynest_model::{Cond, Index, Var};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -17,14 +20,11 @@ use system::System;
 
 /// More convex pieces than this count as a used-up budget.
 const MAX_PIECES: usize = 64;
-/// What a constraint costs in a question. One that goes to isl also costs one for each coefficient.
-const OPERATIONS_PER_CONSTRAINT: usize = 4;
 
 pub struct Solver {
     isl: Context,
     error: Cell<Option<Error>>,
-    /// Operations left for questions of emptiness. isl's own budget does not see those answered
-    /// without it, and counts a pivot as one operation however large the system is.
+    /// What is left of the budget.
     operations: Cell<u64>,
     answers: RefCell<FxHashMap<Constraints, bool>>,
 }
@@ -43,13 +43,8 @@ impl Solver {
         self.error.get().map_or(Ok(()), Err)
     }
 
-    /// Runs isl calls, unless an earlier one failed.
-    pub fn with_isl<'s, T>(
-        &'s self,
-        calls: impl FnOnce(&'s Context) -> Result<T, Error>,
-    ) -> Option<T> {
-        let result = self.status().and_then(|()| calls(&self.isl));
-        result.map_err(|error| self.error.set(Some(error))).ok()
+    pub fn set_scheduler(&self, options: Scheduler) {
+        self.isl.set_scheduler(options);
     }
 
     pub fn is_empty(&self, set: &Cond) -> bool {
@@ -95,6 +90,9 @@ impl Solver {
     /// This alone has no cautious answer: after an error, pieces may be missing.
     pub fn disjoint_pieces(&self, set: &Cond, context: &Cond) -> Vec<Cond> {
         let set = self.simplify(set, context);
+        if self.status().is_err() {
+            return Vec::new();
+        }
         let Some(Cond::Any(choices)) = set.conjuncts().iter().find(|m| m.index().is_none()) else {
             return vec![set];
         };
@@ -118,7 +116,7 @@ impl Solver {
 
     /// A condition without redundant parts or cases that agrees with `condition` within `context`.
     pub fn simplify(&self, condition: &Cond, context: &Cond) -> Cond {
-        let (mut members, all) = match condition.without_cases() {
+        let (mut members, all) = match self.without_cases(condition) {
             Cond::All(members) => (members, true),
             Cond::Any(members) => (members, false),
             single => return self.decide(context, &single).map_or(single, Cond::from),
@@ -127,9 +125,13 @@ impl Solver {
             return Cond::FALSE;
         }
         for n in (0..members.len()).rev() {
+            if !self.afford(members.len() + context.conjuncts().len()) {
+                return condition.clone();
+            }
             let member = members.remove(n);
             let others = members.iter().map(|m| if all { m.clone() } else { m.negated() });
-            let context = context.and(Cond::all(others));
+            // Looking for repeated members, as `Cond::all` does, would compare each with each.
+            let context = Cond::All(context.conjuncts().iter().cloned().chain(others).collect());
             let member = match member.index() {
                 Some(_) if all => {
                     if self.implies(&context, &member) {
@@ -150,8 +152,10 @@ impl Solver {
         let project = |piece: Cond| {
             let hidden = |member: &Cond| member.mentions(&|var| !keep(var));
             let system = System::new(piece.conjuncts().iter().filter(|m| hidden(m)), keep);
-            let shadow = system.shadow().or_else(|| {
-                self.with_isl(|isl| system.to_isl(isl)?.project(system.kept)?.constraints())
+            let shadow = system.shadow(self).or_else(|| {
+                self.with_isl(Tariff::question(system.entries()), |isl| {
+                    system.to_isl(isl)?.project(system.kept)?.constraints()
+                })
             });
             let shadow = shadow.map_or(Cond::TRUE, |shadow| system.to_cond(&shadow));
             piece.filter(|member| !hidden(member)).and(shadow)
@@ -162,16 +166,17 @@ impl Solver {
     /// Whether each point of the conjunction `shadow`, over the variables that `keep` accepts,
     /// extends to a point of the conjunction `set`.
     pub fn covers(&self, set: &Cond, shadow: &Cond, keep: &dyn Fn(Var) -> bool) -> bool {
-        let (set, shadow) = (set.without_cases(), shadow.without_cases());
+        let (set, shadow) = (self.without_cases(set), self.without_cases(shadow));
         let hidden = |member: &Cond| member.mentions(&|var| !keep(var));
-        if set.conjuncts().iter().any(|member| hidden(member) && member.index().is_none())
+        if self.status().is_err()
+            || set.conjuncts().iter().any(|member| hidden(member) && member.index().is_none())
             || !self.implies(&shadow, &set.filter(|member| !hidden(member)))
         {
             return false;
         }
         let set = set.filter(hidden);
         let system = System::new(set.conjuncts().iter(), keep);
-        if let Some(exact) = system.shadow() {
+        if let Some(exact) = system.shadow(self) {
             return self.implies(&shadow, &system.to_cond(&exact));
         }
         self.pieces(&shadow).iter().all(|piece| {
@@ -181,7 +186,7 @@ impl Solver {
                 let set = both.to_isl(isl)?.project(both.kept)?;
                 piece.to_isl(isl)?.project(both.kept)?.is_subset(&set)
             };
-            self.with_isl(test) == Some(true)
+            self.with_isl(Tariff::question(both.entries()), test) == Some(true)
         })
     }
 
@@ -189,7 +194,10 @@ impl Solver {
     pub fn sample(&self, set: &Cond) -> Option<Vec<(Var, i64)>> {
         let piece = self.pieces(set).into_iter().next()?;
         let system = System::new(piece.conjuncts().iter(), &|_| true);
-        let point = system.to_cond(&self.with_isl(|isl| system.to_isl(isl)?.sample())?);
+        let point = system
+            .to_cond(&self.with_isl(Tariff::question(system.entries()), |isl| {
+                system.to_isl(isl)?.sample()
+            })?);
         let values = point.conjuncts().iter().filter_map(Cond::index).filter_map(|equation| {
             let [(monomial, 1)] = equation.terms() else { return None };
             let [polynest_model::Atom::Var(var)] = monomial[..] else { return None };
@@ -201,6 +209,9 @@ impl Solver {
     /// Replaces each case in `index` that is decided on `set` by its value.
     pub fn resolve(&self, index: &Index, set: &Cond) -> Index {
         index.rewrite(&|atom| {
+            if self.status().is_err() {
+                return Some(atom.clone().into());
+            }
             let (condition, then, otherwise) = atom.cases()?;
             let equal = || self.implies(&set.and(&condition), &Cond::equal(then, otherwise));
             let side = self.decide(set, &condition).or_else(|| equal().then_some(false))?;
@@ -208,11 +219,24 @@ impl Solver {
         })
     }
 
+    /// The same condition with no minimum, maximum or selection left in it, but for an error.
+    pub fn without_cases(&self, condition: &Cond) -> Cond {
+        let plain = condition.without_cases(&|nodes| self.afford_visits(nodes));
+        plain.unwrap_or_else(|| condition.clone())
+    }
+
     /// Calls `found` on each non-empty convex piece, until it returns true.
     fn search(&self, conditions: &[&Cond], found: &mut dyn FnMut(&[&Cond]) -> bool) -> bool {
+        // This also pays for what the caller did to build the conditions.
+        let size = || conditions.iter().map(|condition| condition.size()).sum::<usize>();
+        if self.status().is_err()
+            || !self.afford_visits(budget::PER_QUESTION + budget::PER_NODE * size())
+        {
+            return found(&[]);
+        }
         let piecewise = |c: &Cond| c.has(&|index| index.piecewise_atom().is_some());
         let plain: Vec<Cond> =
-            conditions.iter().filter(|c| piecewise(c)).map(|c| c.without_cases()).collect();
+            conditions.iter().filter(|c| piecewise(c)).map(|c| self.without_cases(c)).collect();
         let pending = conditions.iter().copied().filter(|c| !piecewise(c)).chain(&plain);
         self.branch(Vec::new(), pending.rev().collect(), found)
     }
@@ -232,6 +256,7 @@ impl Solver {
                 _ => piece.push(condition),
             }
         }
+        self.afford_visits(choices.len());
         if self.convex_is_empty(&piece) {
             return false;
         }
@@ -243,21 +268,12 @@ impl Solver {
         }
     }
 
-    /// Charges work to the budget. Once that is used up, [`Solver::status`] says so.
-    pub fn spend(&self, operations: usize) {
-        match self.operations.get().checked_sub(operations as u64) {
-            Some(left) => self.operations.set(left),
-            None => self.error.set(self.error.get().or(Some(Error::Budget))),
-        }
-    }
-
     fn convex_is_empty(&self, piece: &[&Cond]) -> bool {
-        self.spend(OPERATIONS_PER_CONSTRAINT * (piece.len() + 1));
-        if self.status().is_err() {
+        if !self.afford(budget::PER_CONSTRAINT * (piece.len() + 1)) {
             return false;
         }
         let system = System::new(piece.iter().copied(), &|_| false);
-        let rest = match system.reduce() {
+        let rest = match system.reduce(self) {
             None => return true,
             Some(rest) if rest.equalities.is_empty() && rest.inequalities.is_empty() => {
                 return false;
@@ -265,8 +281,9 @@ impl Solver {
             Some(rest) => rest,
         };
         *self.answers.borrow_mut().entry(rest).or_insert_with_key(|rest| {
-            self.spend(rest.inequalities.len() * rest.variables);
-            self.with_isl(|isl| BasicSet::from_constraints(isl, rest)?.is_empty()) == Some(true)
+            self.with_isl(Tariff::question(rest.entries()), |isl| {
+                BasicSet::from_constraints(isl, rest)?.is_empty()
+            }) == Some(true)
         })
     }
 }

@@ -1,6 +1,7 @@
 //! A conjunction as rows of coefficients, and the eliminations on it that are exact over the
 //! integers. They settle most questions in a few microseconds, and isl gets what is left.
 
+use crate::Solver;
 use polynest_isl::{BasicSet, Constraints, Context, Error};
 use polynest_model::{Atom, Cond, Index, Monomial, Var, gcd};
 
@@ -9,6 +10,9 @@ const MAX_COEFFICIENT: i64 = 1 << 12;
 const MAX_CONSTANT: i64 = 1 << 49;
 /// The most rows that eliminating one variable may make.
 const MAX_PAIRS: usize = 64;
+
+/// Rows are dense, so a pass over them is quicker than one over nodes.
+const ENTRIES_PER_VISIT: usize = 2;
 
 pub struct System {
     /// The first `kept` of them mention only kept variables.
@@ -42,6 +46,10 @@ impl System {
         }
     }
 
+    pub fn entries(&self) -> usize {
+        self.rows.entries()
+    }
+
     pub fn to_isl<'c>(&self, isl: &'c Context) -> Result<BasicSet<'c>, Error> {
         BasicSet::from_constraints(isl, &self.rows)
     }
@@ -55,8 +63,8 @@ impl System {
     }
 
     /// The exact projection on the kept columns, if the eliminations reach it.
-    pub fn shadow(&self) -> Option<Constraints> {
-        let Some(rest) = eliminate(self.rows.clone(), self.kept + 1) else {
+    pub fn shadow(&self, solver: &Solver) -> Option<Constraints> {
+        let Some(rest) = eliminate(self.rows.clone(), self.kept + 1, solver) else {
             return Some(Constraints { inequalities: vec![vec![-1]], ..Constraints::default() });
         };
         let mut rows = rest.equalities.iter().chain(&rest.inequalities);
@@ -64,8 +72,8 @@ impl System {
     }
 
     /// A smaller system that is empty exactly if this one is, or `None` if it is empty.
-    pub fn reduce(self) -> Option<Constraints> {
-        eliminate(self.rows, 1)
+    pub fn reduce(self, solver: &Solver) -> Option<Constraints> {
+        eliminate(self.rows, 1, solver)
     }
 
     fn rows_of<'c>(&self, members: impl Iterator<Item = &'c Cond>) -> Constraints {
@@ -108,10 +116,10 @@ fn add_columns(index: &Index, columns: &mut Vec<Monomial>) {
 }
 
 /// Removes the columns from `first` on that can be removed exactly. `None` means empty.
-fn eliminate(mut rows: Constraints, first: usize) -> Option<Constraints> {
+fn eliminate(mut rows: Constraints, first: usize, solver: &Solver) -> Option<Constraints> {
     let columns = first..rows.variables + 1;
     loop {
-        if !normalize(&mut rows)? {
+        if !solver.afford_visits(rows.entries() / ENTRIES_PER_VISIT) || !normalize(&mut rows)? {
             return Some(rows);
         }
         let pivot = rows

@@ -156,10 +156,33 @@ fn disjoint_pieces_hold_each_point_once() {
 
 #[test]
 fn answers_are_cautious_once_the_budget_is_used_up() {
-    let (solver, i) = (Solver::new(30), Index::iter(0));
+    let (solver, i) = (Solver::new(100), Index::iter(0));
     let empty = Cond::within(&i, 1, 0);
-    assert_eq!([0; 3].map(|_| solver.is_empty(&empty)), [true, true, false]);
+    let answers = [0; 100].map(|_| solver.is_empty(&empty));
+    assert!(answers[0] && !answers[99] && answers.is_sorted_by(|a, b| a >= b));
     assert_eq!(solver.status(), Err(Error::Budget));
+}
+
+/// Without its cases, the condition would have 2^40 members.
+#[test]
+fn cases_are_charged_before_they_are_expanded() {
+    let i = Index::iter(0);
+    let sum: Index = (0..40).map(|n| i.least(&Var::Param(n).into())).sum();
+    let set = Cond::within(&Index::iter(1), 0, &sum);
+    assert_eq!((sum.cases(), set.cases(), sum.size()), (40, 40, 201));
+    let questions: [&dyn Fn(&Solver); 6] = [
+        &|solver| assert!(!solver.is_empty(&set)),
+        &|solver| assert_eq!(solver.simplify(&set, &Cond::TRUE), set),
+        &|solver| assert_eq!(solver.project(&set, &Var::is_param), Cond::TRUE),
+        &|solver| assert!(!solver.covers(&set, &Cond::TRUE, &Var::is_param)),
+        &|solver| assert_eq!(solver.disjoint_pieces(&set, &Cond::TRUE), []),
+        &|solver| assert_eq!(solver.resolve(&sum, &set), sum),
+    ];
+    for question in questions {
+        let solver = Solver::new(100_000);
+        question(&solver);
+        assert_eq!(solver.status(), Err(Error::Budget));
+    }
 }
 
 #[test]

@@ -23,9 +23,14 @@ impl Dependence {
     pub fn all(scop: &Scop, solver: &Solver) -> Vec<Dependence> {
         let ids = 0..scop.statements.len();
         let accesses: Vec<_> = ids.clone().map(|id| scop.accesses(id)).collect();
+        let folds: Vec<_> = ids.clone().map(|id| scop.reduction(id)).collect();
         let mut all = Vec::new();
         for (source, sink) in ids.clone().flat_map(|a| ids.clone().map(move |b| (a, b))) {
             let (first, second) = (&scop.statements[source], &scop.statements[sink]);
+            if !solver.afford_visits(accesses[source].len() + accesses[sink].len()) {
+                break;
+            }
+            let commute = folds[source].is_some() && folds[source] == folds[sink];
             let after_write = accesses[sink].iter().map(|&access| (&first.target, access));
             let before_write = accesses[source].iter().map(|&access| (access, &second.target));
             let mut meetings: Vec<(ArrayId, Cond, bool)> = after_write
@@ -35,28 +40,31 @@ impl Dependence {
                     (
                         a.array,
                         a.meets(&b.substitute(&Var::to_other)),
-                        *a == first.target && *b == second.target && scop.commute(source, sink),
+                        *a == first.target && *b == second.target && commute,
                     )
                 })
                 .collect();
             meetings.sort();
             meetings.dedup();
             for (array, meeting, commutes) in meetings {
+                if !solver.afford(meeting.size() + second.domain.size()) {
+                    break;
+                }
                 let domains = first.domain.and(second.domain.substitute(&Var::to_other));
                 let sink_iterators = (0..second.depth()).map(|d| Var::Other(d).into()).collect();
                 let whole =
                     Dependence { source, sink, array, commutes, pairs: domains, sink_iterators };
-                let mut tied = whole.restricted(meeting);
+                let mut tied = whole.restricted(&meeting, solver);
                 for (early, late) in first.time(Var::Iter).iter().zip(second.time(Var::Iter)) {
                     let gap = tied.at_sink(&late) - early;
                     if gap.is_zero() {
                         continue;
                     }
-                    let ordered = tied.restricted(Cond::lt(0, &gap));
+                    let ordered = tied.restricted(&Cond::lt(0, &gap), solver);
                     if !solver.all_empty(&[&scop.context, &ordered.pairs]) {
                         all.push(ordered);
                     }
-                    tied = tied.restricted(Cond::zero(gap));
+                    tied = tied.restricted(&Cond::zero(gap), solver);
                     if tied.pairs.is_false() {
                         break;
                     }
@@ -76,12 +84,14 @@ impl Dependence {
         instances.at(&self.sink_iterators)
     }
 
-    pub fn restricted(&self, condition: Cond) -> Dependence {
-        let mut pairs = self.pairs.and(condition.without_cases());
+    pub fn restricted(&self, condition: &Cond, solver: &Solver) -> Dependence {
+        let mut pairs = self.pairs.and(solver.without_cases(condition));
+        solver.spend(pairs.conjuncts().len());
         let mut sink_iterators = self.sink_iterators.clone();
         while let Some((var, value)) =
             pairs.conjuncts().iter().find_map(|member| solve(member, sink_iterators.len()))
         {
+            solver.spend(pairs.size());
             pairs = pairs.replace(var, &value);
             sink_iterators.iter_mut().for_each(|index| *index = index.replace(var, &value));
         }

@@ -82,7 +82,7 @@ pub(crate) fn require(holds: bool, fault: Fault) -> Result<(), Fault> {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Fault::Solver(Error::Budget) => f.write_str("the check used up its isl operations"),
+            Fault::Solver(Error::Budget) => f.write_str("the check used up its operations"),
             Fault::Solver(Error::Failed) => f.write_str("isl failed during the check"),
             Fault::Malformed(rule) => f.write_str(rule),
             Fault::Scope(what) => write!(f, "{what} mentions a variable that has no value there"),

@@ -52,7 +52,7 @@ use polynest_sets::Solver;
 /// Proves the plan right for all parameters in `scop.context`, or says why it could not.
 pub fn verify(scop: &Scop, plan: &Plan, solver: &Solver) -> Result<(), Fault> {
     let dependences = Dependence::all(scop, solver);
-    let domains = scop.statements.iter().map(|statement| statement.domain.without_cases());
+    let domains = scop.statements.iter().map(|statement| solver.without_cases(&statement.domain));
     let parts: Vec<Part> =
         domains.enumerate().map(|(statement, instances)| Part { statement, instances }).collect();
     let root = Place::root(scop, solver, &dependences);
@@ -65,6 +65,9 @@ pub fn verify(scop: &Scop, plan: &Plan, solver: &Solver) -> Result<(), Fault> {
 impl<'a> Place<'a> {
     /// Proves that `node` runs the disjoint `parts` once each, and the `pending` pairs in order.
     fn check(&self, node: &'a Node, parts: &[Part], pending: &[Dependence]) -> Result<(), Fault> {
+        // Entering a node copies what is known and what is pending.
+        self.solver.spend(self.context.conjuncts().len() + parts.len() + pending.len());
+        self.solver.status().map_err(Fault::Solver)?;
         match node {
             Node::Sequence(steps) => self.check_sequence(steps, parts, pending),
             Node::Loop(inner) => self.check_loop(inner, parts, pending),

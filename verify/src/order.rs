@@ -43,7 +43,7 @@ impl<'a> Place<'a> {
                     } else if ends.is_true() {
                         inner[to].push(dependence.clone());
                     } else if !self.is_empty(&[&dependence.pairs, &ends]) {
-                        inner[to].push(dependence.restricted(ends));
+                        inner[to].push(dependence.restricted(&ends, self.solver));
                     }
                 }
             }
@@ -96,11 +96,12 @@ impl<'a> Place<'a> {
             )?;
             let bounds = Cond::within(axis, &node.lower, &node.upper);
             require(self.implies(&[instances], &bounds), Fault::Missed(statement))?;
-            let instances = instances.and(node.window(statement).without_cases());
+            let instances = instances.and(self.solver.without_cases(&node.window(statement)));
             windows.push(Part { statement, instances });
         }
         let parallel = !node.parallel.is_false();
-        let mut body = self.assuming(&node.range().without_cases().filter(|c| c.index().is_some()));
+        let mut body = self
+            .assuming(&self.solver.without_cases(&node.range()).filter(|c| c.index().is_some()));
         body.counters.push(node.counter);
         body.buffers.iter_mut().for_each(|buffer| buffer.shared |= parallel);
         let mut inner = Vec::new();
@@ -124,7 +125,9 @@ impl<'a> Place<'a> {
                     tied
                 }
             };
-            inner.push(dependence.restricted(node.window(dependence.source).and(sinks)));
+            inner.push(
+                dependence.restricted(&node.window(dependence.source).and(sinks), self.solver),
+            );
         }
         body.check(&node.body, &windows, &inner)
     }

@@ -36,7 +36,7 @@ impl<'a> Place<'a> {
             scop,
             solver,
             dependences,
-            context: scop.context.without_cases(),
+            context: solver.without_cases(&scop.context),
             counters: Vec::new(),
             buffers: Vec::new(),
             tile: None,
@@ -48,7 +48,7 @@ impl<'a> Place<'a> {
 
     pub fn assuming(&self, condition: &Cond) -> Place<'a> {
         let mut inner = self.clone();
-        inner.context = Cond::all([inner.context, condition.without_cases()]);
+        inner.context = Cond::all([inner.context, self.solver.without_cases(condition)]);
         inner
     }
 
@@ -85,7 +85,7 @@ impl<'a> Place<'a> {
     }
 
     pub fn implies(&self, premises: &[&Cond], conclusion: &Cond) -> bool {
-        self.is_within(premises, &[&conclusion.without_cases()])
+        self.is_within(premises, &[&self.solver.without_cases(conclusion)])
     }
 
     /// Whether each point that satisfies all the `premises` lies in some member of `union`.

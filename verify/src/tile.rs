@@ -152,7 +152,10 @@ impl<'a> Place<'a> {
 
     /// The slots at which a mask holds.
     fn active(&self, mask: &Cond) -> Cond {
-        self.tile.map_or(Shape::SCALAR, |tile| tile.shape).bounds().and(mask.without_cases())
+        self.tile
+            .map_or(Shape::SCALAR, |tile| tile.shape)
+            .bounds()
+            .and(self.solver.without_cases(mask))
     }
 
     fn is_unknown_in_slot(&self, var: Var) -> bool {

@@ -1,5 +1,6 @@
 //! The only steps that change IR: adding a nest's fast branch, and its stopwatch.
 
+mod size;
 mod writes;
 
 use super::*;
@@ -8,6 +9,8 @@ use polynest_codegen::{Comparison, Generated, Job, Site};
 /// What the host lacks after its vectorizer starts, run on generated code only.
 const CLEAN_UP: &str =
     "sroa,early-cse<memssa>,simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,adce";
+/// That seldom shrinks code by more than this factor, and takes long on code that is far too large.
+const SHRINKAGE: u64 = 2;
 
 impl<'m> Optimizer<'_, 'm> {
     /// Returns the block where the two branches part, and the last block of the fast one.
@@ -32,7 +35,7 @@ impl<'m> Optimizer<'_, 'm> {
             compare: comparison.as_ref(),
             dynamic: options.schedule == polynest_options::Schedule::Dynamic,
         };
-        let generated = self.generate(job, lifted)?;
+        let generated = self.generate(job, lifted, options)?;
         Ok(polynest_codegen::connect(job, &generated, self.site(nest, lifted)))
     }
 
@@ -48,12 +51,20 @@ impl<'m> Optimizer<'_, 'm> {
     }
 
     /// Makes valid functions that fit a small stack, or leaves none behind.
-    fn generate(&self, job: Job<'_, 'm>, lifted: &Lifted<'m>) -> Result<Generated<'m>, Miss<'m>> {
+    fn generate(
+        &self,
+        job: Job<'_, 'm>,
+        lifted: &Lifted<'m>,
+        options: &Options,
+    ) -> Result<Generated<'m>, Miss<'m>> {
         let last = self.source.analyses.module().last_function();
         let generated = guarded(|| {
             let generated = polynest_codegen::generate(job, &lifted.inputs);
             check(&generated.functions)?;
-            self.clean_up(&generated.functions).map(|()| generated)
+            let (functions, analyses) = (&generated.functions, self.source.analyses);
+            size::check(functions, analyses, options.max_emitted.saturating_mul(SHRINKAGE))?;
+            self.clean_up(functions)?;
+            size::check(functions, analyses, options.max_emitted).map(|()| generated)
         });
         generated.inspect_err(|_| last.delete_later_helpers())
     }

@@ -53,7 +53,7 @@ impl<'m> Walker<'_, '_, 'm> {
                     self.demand(condition.negated(), REACHED);
                     return Some(Cond::FALSE);
                 }
-                self.monotone(&condition.without_cases(), neutral, suffices)
+                self.monotone(&self.solver.without_cases(condition), neutral, suffices)
             }
             Cond::NonNegative(index) if is_positive(&index.slope(counter)?) => {
                 match index.slope(counter)?.as_constant() {
@@ -150,7 +150,7 @@ impl<'m> Walker<'_, '_, 'm> {
         let frame = self.frames.pop().expect("a loop is open");
         let (depth, header) = (self.frames.len(), self.source.cfg.loops[frame.id].header);
         self.charge(frame.exit.size() << frame.exit.cases().min(32))?;
-        let (counter, exit) = (Var::Iter(depth), frame.exit.without_cases());
+        let (counter, exit) = (Var::Iter(depth), self.solver.without_cases(&frame.exit));
         let last = first_true(&frame.exit, counter).filter(|_| frame.bad_exit.is_none());
         let last = last
             .ok_or_else(|| Reason::TripCount.at(frame.bad_exit.unwrap_or(header.terminator())))?;
