@@ -202,8 +202,10 @@ impl Planner<'_> {
         if !piece.free.is_empty() {
             return Err(Refusal::NoOrder);
         }
-        let temporary = self.accesses[piece.statement][0].array;
-        self.with_buffers(work.clone(), &[temporary], &|work| {
+        // A temporary that is read only on a side that is not taken has no dependence to get it one.
+        let arrays: Vec<_> =
+            self.accesses[piece.statement].iter().map(|access| access.array).collect();
+        self.with_buffers(work.clone(), &arrays, &|work| {
             let mask =
                 self.solver.simplify(&self.in_lanes(&work, piece), &self.lane_context(&work));
             Ok(Node::Run(Run {

@@ -207,15 +207,9 @@ impl Planner<'_> {
     pub(crate) fn whole(&self) -> Work {
         let statements = self.scop.statements.iter().enumerate();
         let edges = self.dependences.iter().enumerate();
-        let mut homeless: Vec<_> = self
-            .scop
-            .statements
-            .iter()
-            .map(|s| s.target.array)
-            .filter(|&a| self.scop.is_temporary(a))
-            .collect();
-        homeless.sort();
-        homeless.dedup();
+        let homeless = (0..self.scop.arrays.len()).filter(|&a| self.scop.is_temporary(a));
+        let is_used = |&array: &ArrayId| self.accesses.iter().flatten().any(|a| a.array == array);
+        let homeless = homeless.filter(is_used).collect();
         Work {
             pieces: statements
                 .map(|(id, s)| Piece::new(id, s.depth(), s.domain.clone(), None, &self.context))

@@ -31,7 +31,7 @@ pub fn audit<'m>(
     solver: &Solver,
 ) -> Result<(), Decline<'m>> {
     instructions::check(source.analyses, nest, trace)?;
-    memory::check(trace, scop)?;
+    memory::check(trace, scop, solver)?;
     ranges::check(scop, solver)
 }
 

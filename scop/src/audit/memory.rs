@@ -6,13 +6,21 @@ use crate::trace::{Cell, Root};
 use polynest_model::*;
 use rustc_hash::FxHashSet;
 
-pub fn check<'m>(trace: &Trace<'m>, scop: &Scop) -> Result<(), Decline<'m>> {
+pub fn check<'m>(trace: &Trace<'m>, scop: &Scop, solver: &Solver) -> Result<(), Decline<'m>> {
     let regions = scop.regions();
     let is_guarded = |pointer: ExprId, has_rows: bool, must_be_written: bool| {
-        regions.iter().any(|region| {
+        let is_its = |region: &Region| {
             (region.pointer, region.rows.is_some()) == (pointer, has_rows)
                 && (region.written || !must_be_written)
-        })
+        };
+        // The guard may rule out all the sizes for which the source gets there.
+        let is_reached = |(cell, role): (usize, &Role)| {
+            let Cell { root, place, .. } = &trace.cells[cell];
+            (root.pointer(), matches!(root, Root::Row(..))) == (Some(pointer), has_rows)
+                && (role.written().is_some() || !must_be_written)
+                && !solver.all_empty(&[&scop.context, &trace.domain(*place)])
+        };
+        regions.iter().any(is_its) || !trace.ledger.accesses().any(is_reached)
     };
     for id in 0..scop.statements.len() {
         // The first is the write.

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::ledger::{Entry, Role};
-use crate::trace::{Cell, Place, Root};
+use crate::trace::{Cell, Place, Root, Scope};
 use polynest_model::*;
 
 /// `for i < s->n: a[i] = 0`, with its ledger and its guard.
@@ -14,6 +14,7 @@ struct Sample {
 
 fn sample() -> Sample {
     let (mut trace, mut scop) = (Trace::default(), Scop::default());
+    trace.scopes.push(Scope { within: None, affine: Cond::TRUE, data: None });
     let [s, a] = [0, 1].map(|n| scop.exprs.add(Op::Input(n), Vec::new(), Scalar::Pointer));
     let value = scop.exprs.add(Op::Peek, vec![s], Scalar::INDEX);
     scop.params.push(Param { name: "n".into(), value, defined: Cond::TRUE, after: 0 });
@@ -61,8 +62,9 @@ impl Sample {
 fn finding_after(change: impl FnOnce(&mut Sample)) -> String {
     let mut sample = sample();
     change(&mut sample);
-    let verdict = memory::check(&sample.trace, &sample.scop)
-        .and_then(|()| ranges::check(&sample.scop, &Solver::new(10_000)));
+    let solver = Solver::new(10_000);
+    let verdict = memory::check(&sample.trace, &sample.scop, &solver)
+        .and_then(|()| ranges::check(&sample.scop, &solver));
     verdict.err().map_or("nothing".into(), |decline| decline.reason.to_string())
 }
 

@@ -28,6 +28,30 @@ impl Builder<'_, '_, '_> {
         self.writes.iter().copied().filter(|write| self.accesses[&write.0].array == array).collect()
     }
 
+    fn reads_of(&self, array: ArrayId) -> impl Iterator<Item = CellId> {
+        self.reads.iter().copied().filter(move |cell| self.accesses[cell].array == array)
+    }
+
+    /// Whether each run of an access is followed by one of `next`, in the same iteration of its loops.
+    fn is_followed_by(&self, cell: CellId, next: CellId) -> bool {
+        let (place, next) = (self.place(cell), self.place(next));
+        place.tick < next.tick
+            && self.dominates(Place { tick: 0, ..next }, place, &self.domain(place))
+    }
+
+    /// Whether, after each run of a store, a scalar is written before it is read again.
+    fn is_hidden_from(&self, scalar: ArrayId, store: CellId) -> bool {
+        self.solver.spend(self.writes.len() + self.reads.len());
+        let order = self.trace.order(self.place(store));
+        self.writes_of(scalar).into_iter().any(|(write, _)| {
+            let place = self.place(write);
+            // An inner loop around the store comes back to the reads that stand before it.
+            let Some(&from) = order.get(self.trace.depth(place)) else { return false };
+            let is_between = |read: CellId| (from..place.tick).contains(&self.place(read).tick);
+            !self.reads_of(scalar).any(is_between) && self.is_followed_by(store, write)
+        })
+    }
+
     /// Whether a cell holds a value whenever a place is reached.
     fn holds(&self, value: TermId, access: &Access, place: Place) -> bool {
         self.cases(value, &self.domain(place))
@@ -119,12 +143,19 @@ impl Builder<'_, '_, '_> {
                     at(if is_write { &inner.first - 1 } else { inner.last.clone() })
                 }
             };
-            if writes.iter().all(|&(cell, value)| {
+            let reads = self.reads_of(scalar).map(|cell| (cell, cell_at(self.place(cell), false)));
+            let reads: Vec<_> = reads.collect();
+            // The cell has the value whenever the scalar gets one, and keeps it until that is read.
+            let is_copied = |&(cell, value): &(CellId, TermId)| {
                 self.holds(value, &cell_at(self.place(cell), true), self.place(cell))
-            }) {
-                let reads = self.reads.iter().filter(|cell| self.accesses[cell].array == scalar);
-                let reads: Vec<_> =
-                    reads.map(|&cell| (cell, cell_at(self.place(cell), false))).collect();
+            };
+            let stores = self.writes_of(access.array).into_iter().map(|write| write.0);
+            let seen = stores.filter(|&store| !self.is_hidden_from(scalar, store));
+            let is_kept = |(cell, access): &(CellId, Access)| {
+                let place = self.place(*cell);
+                !self.touched(seen.clone(), access, start, place, &self.domain(place))
+            };
+            if writes.iter().all(is_copied) && reads.iter().all(is_kept) {
                 self.accesses.extend(reads);
                 self.writes.retain(|write| !writes.contains(write));
                 return true;
@@ -191,22 +222,26 @@ impl Builder<'_, '_, '_> {
         // No cell may be written that the source leaves alone.
         let domain = self.domain(start);
         let outer = |var| !matches!(var, Var::Iter(depth) if depth >= rank);
-        let cells = self.reads.iter().copied().chain(writes.iter().map(|write| write.0));
-        let uses = cells.filter(|cell| self.accesses[cell].array == scalar.array);
+        let uses = self.reads_of(scalar.array).chain(writes.iter().map(|write| write.0));
         let last = uses.map(|cell| self.place(cell).tick).fold(stored.tick, usize::max);
-        // A store within the scalar's loops is harmless if the scalar takes the same value anyway.
-        let is_copy = |(cell, value): (CellId, TermId)| {
-            self.accesses[&cell] == *destination
-                && self.trace.depth(self.place(cell)) > rank
-                && writes.iter().any(|own| own.1 == value && self.run_together(own.0, cell))
+        // The source may store to the cell within the scalar's loops, as long as no read of the
+        // scalar would see that, and the cell ends with the right value.
+        let is_hidden = |write: &(CellId, TermId)| {
+            let place = self.place(write.0);
+            self.accesses[&write.0] == *destination
+                && self.trace.depth(place) > rank
+                && (start.tick..=last).contains(&place.tick)
+                && self.is_hidden_from(scalar.array, write.0)
         };
-        let inside = self.trace.depth(stored) > rank;
-        if inside && !self.follows_to_the_end(store, &writes, rank) {
+        let (hidden, others): (Vec<_>, Vec<_>) = self.writes.iter().copied().partition(is_hidden);
+        let is_last = self.trace.depth(stored) == rank && last == stored.tick;
+        if !is_last
+            && !(hidden.iter().any(|write| write.0 == store)
+                && self.end_alike(&hidden, &writes, rank))
+        {
             return false;
         }
-        let others = self.writes.iter().filter(|&&write| {
-            !is_copy(write) && (write.0 != store || inside || last > stored.tick)
-        });
+        let others = others.iter().filter(|write| write.0 != store);
         let others = others.map(|write| write.0).chain(self.reads.iter().copied());
         let end = Place { scope: start.scope, tick: last + 1 };
         self.solver.covers(
@@ -216,35 +251,27 @@ impl Builder<'_, '_, '_> {
         ) && !self.touched(others, destination, start, end, &domain)
     }
 
-    /// Whether a store within a loop leaves its cell with the last value of a scalar: from that
-    /// loop on, each write of the scalar is copied to the cell, or is followed by one that is.
-    fn follows_to_the_end(&self, store: CellId, writes: &[(CellId, TermId)], rank: usize) -> bool {
-        let entry = self.trace.order(self.place(store))[rank];
-        let is_copied = |&(own, value): &(CellId, TermId)| {
-            let mut stores = self.writes.iter().filter(|write| write.1 == value && write.0 != own);
-            stores.any(|write| {
-                self.accesses[&write.0] == self.accesses[&store] && self.run_together(own, write.0)
-            })
+    /// Whether the last of some stores to run has the value of the last write of a scalar. Both lists
+    /// are in source order, and the stores lie in loops within the scalar's life.
+    fn end_alike(
+        &self,
+        stores: &[(CellId, TermId)],
+        writes: &[(CellId, TermId)],
+        rank: usize,
+    ) -> bool {
+        let (Some((store, earlier_stores)), Some((write, earlier_writes))) =
+            (stores.split_last(), writes.split_last())
+        else {
+            return false;
         };
-        let later = writes.iter().filter(|write| self.place(write.0).tick > entry);
-        let (copied, others): (Vec<&(CellId, TermId)>, Vec<_>) =
-            later.partition(|write| is_copied(write));
-        let is_followed = |write: &&(CellId, TermId)| {
-            let place = self.place(write.0);
-            copied.iter().map(|copy| self.place(copy.0)).any(|next| {
-                next.tick > place.tick
-                    && self.dominates(Place { tick: 0, ..next }, place, &self.domain(place))
+        let (at, entry) = (self.place(write.0), self.trace.order(self.place(store.0))[rank]);
+        // The two run in just the same iterations, and no other comes last.
+        store.1 == write.1
+            && self.is_followed_by(store.0, write.0)
+            && self.dominates(self.place(store.0), at, &self.domain(at))
+            && earlier_stores.iter().all(|other| self.is_followed_by(other.0, store.0))
+            && earlier_writes.iter().all(|other| {
+                self.place(other.0).tick < entry || self.is_followed_by(other.0, write.0)
             })
-        };
-        !copied.is_empty() && others.iter().all(is_followed)
-    }
-
-    /// Whether two accesses are made in just the same iterations.
-    fn run_together(&self, a: CellId, b: CellId) -> bool {
-        let (a, b) = (self.place(a), self.place(b));
-        self.trace.scopes[a.scope].within == self.trace.scopes[b.scope].within
-            && self.trace.data(a) == self.trace.data(b)
-            && self.solver.implies(&self.domain(a), &self.trace.path(b))
-            && self.solver.implies(&self.domain(b), &self.trace.path(a))
     }
 }

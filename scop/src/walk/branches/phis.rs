@@ -78,6 +78,8 @@ impl<'m> Walker<'_, '_, 'm> {
         };
         if within(self.trace.cells[start].place) != within(self.place)
             || !known.covers(&entered)
+            // The first value is set ahead of the loop, where a later test of data has no outcome yet.
+            || self.asks_more_of_data(known, &entered)
             || !choices.iter().any(skips)
             || !choices.iter().all(|choice| choice.1.term == result || skips(choice))
         {

@@ -127,6 +127,13 @@ impl<'m> Walker<'_, '_, 'm> {
             .any(|literal| matches!(self.conditions[literal.0], Test::Data(_)))
     }
 
+    /// Whether a predicate has a condition on data that an earlier one lacks.
+    pub fn asks_more_of_data(&self, predicate: &Predicate, earlier: &Predicate) -> bool {
+        let is_new = |n: usize| earlier.0.iter().flatten().all(|literal| literal.0 != n);
+        let mut literals = predicate.0.iter().flatten();
+        literals.any(|&(n, _)| matches!(self.conditions[n], Test::Data(_)) && is_new(n))
+    }
+
     /// The predicate without its conditions on data.
     pub fn affine(&self, predicate: &Predicate) -> Cond {
         let literal = |&(n, side): &Literal| match &self.conditions[n] {
