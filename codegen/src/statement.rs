@@ -5,7 +5,7 @@ use crate::buffers::Content;
 use crate::idle::{Gate, either};
 use crate::masks::{Spot, clamp_rows};
 use crate::memory::Address;
-use polynest_model::fast_math::{FINITE, NO_INFINITIES};
+use polynest_model::fast_math::{CONTRACT, FINITE, NO_INFINITIES, NO_SIGNED_ZEROS};
 use rustc_hash::FxHashSet;
 
 /// One run while it is expanded.
@@ -38,7 +38,8 @@ impl Expansion<'_, '_> {
         let has_idle_lanes = !self.mask.is_true()
             || args.iter().chain([&id]).any(|id| self.demands.contains_key(id));
         match self.partial_results.contains(&id) {
-            _ if has_idle_lanes => flags & !FINITE,
+            // Regrouping, reciprocals and estimates would compute on operands without the NaN.
+            _ if has_idle_lanes => flags & (CONTRACT | NO_SIGNED_ZEROS),
             true if self.meets_nans => flags & !FINITE,
             true => flags & !NO_INFINITIES,
             false => flags,

@@ -37,6 +37,26 @@ impl Demand {
         self.0.iter().flatten().map(|literal| literal.0)
     }
 
+    fn of(literal: Literal) -> Demand {
+        Demand([[literal].into()].into())
+    }
+
+    fn or(mut self, other: Demand) -> Demand {
+        other.0.into_iter().for_each(|alternative| self.allow(alternative));
+        self
+    }
+
+    fn and(self, other: Demand) -> Demand {
+        let mut both = Demand::default();
+        for (a, b) in self.0.iter().flat_map(|a| other.0.iter().map(move |b| (a, b))) {
+            if !a.iter().any(|&(condition, side)| b.contains(&(condition, !side))) {
+                // The innermost tests of a deep chain are dropped, which bounds the work.
+                both.allow(a.union(b).copied().take(MAX_LITERALS).collect());
+            }
+        }
+        both
+    }
+
     /// Adds an alternative, and keeps the set small.
     fn allow(&mut self, new: BTreeSet<Literal>) {
         if self.0.iter().any(|old| old.is_subset(&new)) {
@@ -69,38 +89,41 @@ impl Exprs {
         when.into_iter().chain([value]).for_each(|root| order.add(root));
         let ranks = order.ranks;
         let mut demands = FxHashMap::<ExprId, Demand>::default();
-        let need =
-            |demands: &mut FxHashMap<_, Demand>, id, from: &Demand, test: Option<Literal>| {
-                for alternative in &from.0 {
-                    let literals = alternative.iter().copied().chain(test).filter(|literal| {
-                        ranks[&literal.0] < ranks[&id]
-                            && !matches!(self[literal.0].op, Op::Constant(_))
-                    });
-                    // The innermost tests of a deep chain are dropped, which bounds the work.
-                    demands.entry(id).or_default().allow(literals.take(MAX_LITERALS).collect());
-                }
-            };
+        let need = |demands: &mut FxHashMap<_, Demand>, id, demand: Demand| {
+            let before = demands.remove(&id).unwrap_or_default();
+            demands.insert(id, before.or(demand));
+        };
         let everywhere = Demand::everywhere();
-        need(&mut demands, value, &everywhere, when.map(|when| (when, true)));
-        when.into_iter().for_each(|when| need(&mut demands, when, &everywhere, None));
+        let whenever = |when| self.where_is((when, true));
+        need(&mut demands, value, when.map_or_else(Demand::everywhere, whenever));
+        when.into_iter().for_each(|when| need(&mut demands, when, Demand::everywhere()));
         let mut users_first: Vec<_> = ranks.keys().copied().collect();
         users_first.sort_by_key(|id| std::cmp::Reverse(ranks[id]));
         for id in users_first {
             let Expr { op, args, .. } = &self[id];
             // A load or a call runs where the source's does, whether or not its result is used.
             if let Some(own) = self[id].own_condition() {
-                demands.remove(&id);
-                need(&mut demands, id, &everywhere, Some((own, true)));
-                need(&mut demands, own, &everywhere, None);
+                demands.insert(id, whenever(own));
+                need(&mut demands, own, Demand::everywhere());
             }
-            let demand = demands[&id].clone();
+            let demand = Without::new(self, &ranks, &demands, id).demand(&demands[&id]);
             for (position, &arg) in args.iter().enumerate() {
                 let is_side = matches!(op, Op::Apply(Operator::Select, _)) && position > 0;
-                need(&mut demands, arg, &demand, is_side.then(|| (args[0], position == 1)));
+                let side = is_side.then(|| self.where_is((args[0], position == 1)));
+                need(&mut demands, arg, side.into_iter().fold(demand.clone(), Demand::and));
             }
+            demands.insert(id, demand);
         }
         demands.retain(|_, demand| *demand != everywhere);
         demands
+    }
+
+    fn where_is(&self, literal @ (condition, side): Literal) -> Demand {
+        match self[condition].op {
+            Op::Constant(bits) if (bits != 0) == side => Demand::everywhere(),
+            Op::Constant(_) => Demand::default(),
+            _ => Demand::of(literal),
+        }
     }
 
     /// How to keep an expression from raising a floating-point exception, if it can raise one.
@@ -143,6 +166,85 @@ impl Expr {
             Op::Apply(operator, _) if operator.has_effects() => self.args.last().copied(),
             _ => None,
         }
+    }
+}
+
+/// Weakens conditions until they can be computed without one expression.
+///
+/// A quotient that is used where `b != 0 && a / b > 1` cannot wait for that test, but for `b != 0`.
+struct Without<'e> {
+    exprs: &'e Exprs,
+    ranks: &'e FxHashMap<ExprId, usize>,
+    /// Final for all that ranks after `avoided`.
+    demands: &'e FxHashMap<ExprId, Demand>,
+    avoided: ExprId,
+    waits: FxHashMap<ExprId, bool>,
+    weakened: FxHashMap<Literal, Demand>,
+}
+
+impl<'e> Without<'e> {
+    fn new(
+        exprs: &'e Exprs,
+        ranks: &'e FxHashMap<ExprId, usize>,
+        demands: &'e FxHashMap<ExprId, Demand>,
+        avoided: ExprId,
+    ) -> Self {
+        let (waits, weakened) = Default::default();
+        Without { exprs, ranks, demands, avoided, waits, weakened }
+    }
+
+    fn demand(&mut self, demand: &Demand) -> Demand {
+        if !demand.conditions().any(|condition| self.waits(condition)) {
+            return demand.clone();
+        }
+        let alternatives = demand.0.iter().map(|alternative| {
+            let literals = alternative.iter().map(|&literal| self.literal(literal));
+            literals.fold(Demand::everywhere(), Demand::and)
+        });
+        alternatives.fold(Demand::default(), Demand::or)
+    }
+
+    /// What holds wherever a literal does.
+    fn literal(&mut self, literal @ (condition, side): Literal) -> Demand {
+        if !self.waits(condition) {
+            return self.exprs.where_is(literal);
+        }
+        if let Some(known) = self.weakened.get(&literal) {
+            return known.clone();
+        }
+        let Expr { op, args, .. } = &self.exprs[condition];
+        let mut is = |position: usize, side| self.literal((args[position], side));
+        let weaker = match (op, side) {
+            (Op::Apply(Operator::Select, _), _) => {
+                is(0, true).and(is(1, side)).or(is(0, false).and(is(2, side)))
+            }
+            (Op::Apply(Operator::Xor, _), _) => {
+                is(0, true).and(is(1, !side)).or(is(0, false).and(is(1, side)))
+            }
+            (Op::Apply(Operator::And, _), true) | (Op::Apply(Operator::Or, _), false) => {
+                is(0, side).and(is(1, side))
+            }
+            (Op::Apply(Operator::And | Operator::Or, _), _) => is(0, side).or(is(1, side)),
+            _ => Demand::everywhere(),
+        };
+        self.weakened.insert(literal, weaker.clone());
+        weaker
+    }
+
+    /// Whether computing `id` takes the avoided expression, as an operand or to tell idle lanes.
+    fn waits(&mut self, id: ExprId) -> bool {
+        if self.ranks[&id] <= self.ranks[&self.avoided] {
+            return id == self.avoided;
+        }
+        if let Some(&known) = self.waits.get(&id) {
+            return known;
+        }
+        let (exprs, demand) = (self.exprs, &self.demands[&id]);
+        let is_gated = exprs.harmless(id).is_some() || exprs.is_repair(id);
+        let tests = demand.conditions().filter(|_| is_gated);
+        let waits = exprs[id].args.iter().copied().chain(tests).any(|part| self.waits(part));
+        self.waits.insert(id, waits);
+        waits
     }
 }
 

@@ -4,7 +4,7 @@
 //@ march: native x86-64-v3 x86-64
 //@ options: force
 //@ fast: quotients infinite scaled triangle shortest wavefront converted mixed roots
-//@ fast: guarded chosen reciprocal nested extremes
+//@ fast: guarded chosen reciprocal nested extremes tested rooted
 #include <fenv.h>
 #include <math.h>
 
@@ -54,6 +54,25 @@ KERNEL void nested(ARRAYS) {
   }
 }
 
+/* In these two, the test that the quotient is used under needs the quotient. */
+KERNEL void tested(ARRAYS) {
+  CUBE if (b[k][j] != 0) {
+    double ratio = a[i][k] / b[k][j];
+    if (ratio > 1) c[i][j] += ratio * a[i][k];
+  }
+}
+
+KERNEL void rooted(ARRAYS) {
+  CUBE {
+    double x = b[k][j], ratio = 0;
+    if (x != 0) {
+      ratio = x * a[i][k] * a[i][k] / x;
+      if (ratio > 0) ratio = sqrt(ratio);
+    }
+    c[i][j] += ratio;
+  }
+}
+
 KERNEL void extremes(ARRAYS) {
   double most = 0, least = INFINITY;
   EACH(i, 0, n) EACH(j, 0, i) most = fmax(most, fabs(a[i][j])), least = fmin(least, fabs(b[i][j]));
@@ -84,4 +103,5 @@ int main(void) {
   RUN(triangle, INFINITY, INFINITY), RUN(shortest, INFINITY, INFINITY), RUN(wavefront, 1, 1);
   RUN(converted, 1, 1), RUN(mixed, 1, 1), RUN(roots, 1, 1), RUN(guarded, 0, 0), RUN(chosen, 0, 0);
   RUN(reciprocal, 0, 0), RUN(nested, 0, 0), RUN(extremes, 1, 1);
+  RUN(tested, 0, 0), RUN(rooted, 0, 0);
 }
