@@ -4,7 +4,7 @@
 //! from Linux, which marks a process from `fork` until `exec`.
 
 use super::*;
-use crate::thread_state::INT;
+use polynest_llvm::SystemCall;
 use polynest_model::Operator::*;
 use polynest_model::Predicate::{Eq, Ne};
 
@@ -14,14 +14,16 @@ const FORKED: i64 = 0x40;
 const FLAGS_FIELD: i64 = 7;
 const STAT_BYTES: i64 = 128;
 /// `O_RDONLY | O_CLOEXEC`
-const OPEN_MODE: u64 = 0o2000000;
+const OPEN_MODE: i64 = 0o2000000;
+/// `AT_FDCWD`
+const CURRENT_DIRECTORY: i64 = -100;
 
 impl<'m> Emitter<'_, 'm> {
-    /// Whether this process is a forked child, or cannot tell. It may change `errno`.
+    /// Whether this process is a forked child, or cannot tell.
     pub(crate) fn may_be_forked(&mut self) -> Value<'m> {
         // Holds the id of the process that asked last, negated if that was forked.
         let answer = self.b.module.shared_word(c"polynest.process");
-        let process = self.cast(SExt, self.b.call_named("getpid", &[], Some(INT)), Scalar::INDEX);
+        let process = self.b.system_call(SystemCall::GetPid, &[], Scalar::INDEX);
         let (zero, negated) = (self.b.int(0), self.op(Sub, self.b.int(0), process));
         let last = self.b.atomic_add(answer, zero);
         let known = self.variable(last);
@@ -40,15 +42,16 @@ impl<'m> Emitter<'_, 'm> {
     fn process_flags(&mut self) -> Value<'m> {
         let byte = Scalar::Int(8);
         let text = self.b.slot(self.b.module.scalar_type(byte), STAT_BYTES, 8);
-        let args = [self.b.string("/proc/self/stat"), self.b.module.constant(OPEN_MODE, INT)];
-        let file = self.b.call_variadic("open", &args, args.len(), Some(INT));
+        let path = self.b.string("/proc/self/stat");
+        let args = [self.b.int(CURRENT_DIRECTORY), path, self.b.int(OPEN_MODE)];
+        let file = self.b.system_call(SystemCall::OpenAt, &args, Scalar::INDEX);
         let (zero, one) = (self.b.int(0), self.b.int(1));
         let (field, flags) = (self.variable(zero), self.variable(self.b.int(FORKED)));
-        let is_open = self.compare(Predicate::Sge, file, self.b.module.constant(0, INT));
+        let is_open = self.compare(Predicate::Sge, file, zero);
         self.when(Some(is_open), |e| {
             let args = [file, text, e.b.int(STAT_BYTES)];
-            let length = e.b.call_named("read", &args, Some(Scalar::INDEX));
-            e.b.call_named("close", &[file], Some(INT));
+            let length = e.b.system_call(SystemCall::Read, &args, Scalar::INDEX);
+            e.b.system_call(SystemCall::Close, &[file], Scalar::INDEX);
             e.count_up(zero, e.op(Sub, length, one), 1, |e, position| {
                 let letter =
                     e.cast(ZExt, e.load(byte, e.op(Offset, text, position)), Scalar::INDEX);

@@ -58,6 +58,8 @@ pub struct Job<'a, 'm> {
     pub compare: Option<&'a Comparison>,
     /// Whether threads take iterations one by one, or in equal shares.
     pub dynamic: bool,
+    /// Whether link-time optimization follows, which may inline the host anywhere.
+    pub before_link: bool,
 }
 
 /// Functions that nothing calls yet.
@@ -153,7 +155,10 @@ fn behind_guard<'a, 'm>(
 impl<'m> Generated<'m> {
     /// Makes the functions a lasting part of the module, once they are sure to stay.
     fn adopt(&self, job: Job<'_, 'm>) {
-        job.host.share_comdat(&self.functions);
+        // Link-time optimization needs no group: it drops the functions that nothing calls.
+        if !job.before_link {
+            job.host.share_comdat(&self.functions);
+        }
         if self.uses_scratch {
             scratch::unmap_at_exit(job);
         }

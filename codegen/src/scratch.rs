@@ -8,6 +8,7 @@
 //! nests ever ran at once.
 
 use super::*;
+use polynest_llvm::SystemCall;
 use polynest_model::{Operator::*, Predicate::*};
 
 /// The program's, or the shared library's, table of idle blocks.
@@ -21,8 +22,8 @@ const STACK_BITS: i64 = 18;
 /// The size of the smallest block, which is a whole page on every platform.
 const LEAST_BYTES: i64 = 64 << 10;
 /// Linux's `PROT_READ | PROT_WRITE` and `MAP_PRIVATE | MAP_ANONYMOUS`.
-const READ_AND_WRITE: u64 = 0x3;
-const PRIVATE_AND_ANONYMOUS: u64 = 0x22;
+const READ_AND_WRITE: i64 = 0x3;
+const PRIVATE_AND_ANONYMOUS: i64 = 0x22;
 /// The function that empties the table. Each module has its own.
 const DESTRUCTOR: &str = "polynest.unmap";
 
@@ -98,19 +99,19 @@ impl<'m> Emitter<'_, 'm> {
         block
     }
 
-    /// The address of new pages, or -1.
-    fn map_pages(&mut self, bytes: Value<'m>) -> Value<'m> {
-        let [access, flags, no_file] = [READ_AND_WRITE, PRIVATE_AND_ANONYMOUS, u64::MAX]
-            .map(|bits| self.b.module.constant(bits, Scalar::Int(32)));
+    /// The address of new pages, or a negative number.
+    fn map_pages(&self, bytes: Value<'m>) -> Value<'m> {
+        let [access, flags, no_file] =
+            [READ_AND_WRITE, PRIVATE_AND_ANONYMOUS, -1].map(|number| self.b.int(number));
         let args = [self.null(), bytes, access, flags, no_file, self.b.int(0)];
-        self.keeping_errno(|e| e.b.call_named("mmap", &args, Some(Scalar::Pointer)))
+        self.b.system_call(SystemCall::Mmap, &args, Scalar::Pointer)
     }
 
     fn unmap_block(&mut self, held: Value<'m>) {
         let block = self.load(Scalar::Pointer, held);
         self.when(Some(self.compare(Ne, block, self.null())), |e| {
             let args = [block, e.load(Scalar::INDEX, block).aligned(8)];
-            e.keeping_errno(|e| e.b.call_named("munmap", &args, Some(Scalar::Int(32))));
+            e.b.system_call(SystemCall::Munmap, &args, Scalar::INDEX);
             e.b.store(e.null(), held);
         });
     }

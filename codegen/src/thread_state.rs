@@ -6,7 +6,8 @@
 use super::*;
 use polynest_llvm::Platform;
 
-pub(crate) const INT: Scalar = Scalar::Int(32);
+const INT: Scalar = Scalar::Int(32);
+const PTHREAD_CANCEL_DISABLE: u64 = 1;
 
 impl<'m> Emitter<'_, 'm> {
     pub(crate) fn errno(&self) -> Value<'m> {
@@ -28,6 +29,18 @@ impl<'m> Emitter<'_, 'm> {
         let before = self.load(INT, errno).aligned(4);
         let result = emit(self);
         self.b.store(before, errno).aligned(4);
+        result
+    }
+
+    /// Hides calls of the OpenMP runtime, which may set `errno`, and would act on a request to
+    /// cancel the thread where it reads a file or waits. The source has no such point.
+    pub(crate) fn in_runtime<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let old = self.variable(self.b.module.constant(0, INT));
+        let set =
+            |e: &Self, state| e.b.call_named("pthread_setcancelstate", &[state, old], Some(INT));
+        set(self, self.b.module.constant(PTHREAD_CANCEL_DISABLE, INT));
+        let result = self.keeping_errno(emit);
+        set(self, self.load(INT, old));
         result
     }
 

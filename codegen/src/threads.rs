@@ -21,7 +21,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
     /// Inside the user's own parallel region, there is no second level of threads. Nor are there
     /// any in a forked child, where libgomp would wait for those of the parent.
     pub(crate) fn thread_limit(&mut self) -> Value<'m> {
-        self.keeping_errno(|e| {
+        self.in_runtime(|e| {
             let nested = e.compare(Predicate::Ne, e.ask_runtime("omp_in_parallel"), e.b.int(0));
             let forked = e.may_be_forked();
             e.select(e.op(Or, nested, forked), e.b.int(1), e.ask_runtime("omp_get_max_threads"))
@@ -125,7 +125,7 @@ impl<'a, 'm> Emitter<'a, 'm> {
             }
             let none = emitter.b.module.constant(0, Scalar::Int(32));
             let args = [entry.as_value(), block, none, none];
-            emitter.keeping_errno(|e| e.b.call_named("GOMP_parallel", &args, None));
+            emitter.in_runtime(|e| e.b.call_named("GOMP_parallel", &args, None));
             emitter.raise(emitter.offset(block, ERRORS));
             emitter.b.call(raiser, &[block]);
         });

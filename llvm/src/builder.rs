@@ -5,6 +5,9 @@
 //! [`Function::is_valid`] detects.
 
 mod module;
+mod system_call;
+
+pub use system_call::SystemCall;
 
 use crate::ir::operators::*;
 use crate::shim::*;

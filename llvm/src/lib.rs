@@ -16,7 +16,7 @@ mod shim;
 mod surgery;
 
 pub use analyses::{Analyses, TargetFacts};
-pub use builder::Builder;
+pub use builder::{Builder, SystemCall};
 pub use diagnostics::RemarkKind;
 pub use handles::{Block, Function, Location, Module, Type, Value};
 pub use host::{attach, catch_panic, flag_values};

@@ -1,6 +1,6 @@
 //! The systems that generated code is made for: those on which the tests run it.
 
-use crate::Module;
+use crate::{Function, Module};
 use llvm_sys::core::LLVMDisposeMessage;
 use llvm_sys::target_machine::LLVMGetDefaultTargetTriple;
 use std::ffi::CStr;
@@ -32,6 +32,26 @@ impl Module<'_> {
     /// The C library's function that returns the address of `errno`, if the platform is known.
     pub fn errno_function(self) -> Option<&'static str> {
         self.platform().map(|(Platform::X86_64 | Platform::AArch64)| "__errno_location")
+    }
+}
+
+/// How those target features start that add no instruction, but harden code or reserve a register.
+const RESTRICTIONS: &[&str] = &["-", "+harden-", "+lvi-", "+reserve-", "+retpoline"];
+
+impl Function<'_> {
+    /// Has the function compiled for the oldest processor of its platform.
+    pub(crate) fn target_any_processor(self) {
+        let processor = match self.module().platform() {
+            Some(Platform::X86_64) => "x86-64",
+            Some(Platform::AArch64) => "generic",
+            None => return,
+        };
+        let features = self.string_attribute("target-features").unwrap_or_default();
+        let restricts =
+            |feature: &&str| RESTRICTIONS.iter().any(|start| feature.starts_with(start));
+        let kept: Vec<_> = features.split(',').filter(restricts).collect();
+        self.set_string_attribute("target-cpu", processor);
+        self.set_string_attribute("target-features", &kept.join(","));
     }
 }
 

@@ -50,6 +50,8 @@ impl<'m> Function<'m> {
 
     /// Has this `void ()` function run when the program exits or its library is unloaded.
     pub fn run_at_exit(self) {
+        // It runs even where the program has found that the processor is too old for the nest.
+        self.target_any_processor();
         // flang lowers `llvm.global_dtors` to a `.dtors` section, which lld never runs.
         // SAFETY: the handle is a live function, and the global is new.
         unsafe {

@@ -36,6 +36,8 @@ struct Optimizer<'a, 'm> {
     remarks: Remarks<'a, 'm>,
     /// The user's schedules for this function that no nest has taken yet.
     sections: Vec<&'a Section>,
+    /// Whether link-time optimization follows.
+    before_link: bool,
 }
 
 /// Optimizes the nests of a function, and returns whether it changed.
@@ -44,12 +46,13 @@ pub fn optimize_function<'m>(
     analyses: &Analyses<'m>,
     options: &Options,
     sections: Vec<&Section>,
+    before_link: bool,
 ) -> bool {
     let is_scheduled = !sections.is_empty();
     if is_scheduled {
         function.set_string_attribute(SCHEDULED, "");
     }
-    with_optimizer(function, analyses, options, sections, |optimizer| {
+    with_optimizer(function, analyses, options, sections, before_link, |optimizer| {
         let changed = optimizer.siblings(&optimizer.outermost(), options.max_operations);
         optimizer.reject_unused_sections();
         optimizer.remarks.emit();
@@ -62,6 +65,7 @@ fn with_optimizer<'m>(
     analyses: &Analyses<'m>,
     options: &Options,
     sections: Vec<&Section>,
+    before_link: bool,
     work: impl FnOnce(&mut Optimizer<'_, 'm>) -> bool,
 ) -> bool {
     let is_idle = || sections.is_empty() && analyses.outline(function).loops.is_empty();
@@ -80,7 +84,8 @@ fn with_optimizer<'m>(
     let source = Source { analyses, cfg: &cfg, names: &names, limits };
     let (target, remarks) = (target_of(function, analyses, options), Remarks::new(analyses));
     let refusal = admit::function(function, analyses, options).err();
-    let mut optimizer = Optimizer { function, source, options, target, refusal, remarks, sections };
+    let mut optimizer =
+        Optimizer { function, source, options, target, refusal, remarks, sections, before_link };
     stacker::grow(stack, || work(&mut optimizer))
 }
 

@@ -88,12 +88,14 @@ fn optimize(analyses: &Analyses<'_>, settings: &Settings, how: Request) -> Resul
     if analyses.visits_module() && !is_linked {
         schedules.check_functions_exist(analyses)?;
     }
+    let before_link = matches!(how, Request::Automatic(_, phase) if phase.is_pre_link());
     for (function, options) in functions {
         let folder = &options.import_jscop;
         if !folder.is_empty() && !Path::new(folder).is_dir() {
             return Err(format!("option 'import-jscop' names {folder}, which is no folder"));
         }
-        if optimize_function(function, analyses, &options, schedules.of(function, &options)) {
+        let sections = schedules.of(function, &options);
+        if optimize_function(function, analyses, &options, sections, before_link) {
             analyses.invalidate(function);
             changed = true;
         }

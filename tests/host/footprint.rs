@@ -21,7 +21,7 @@ fn a_freestanding_function_asks_for_no_memory() {
         for flags in ["-fno-builtin", "-fno-builtin-malloc", "-ffreestanding"] {
             sandbox.run(&format!("{CLANG} -O3 {flags} -S {source} -o x.s"));
             let code = fs::read_to_string(sandbox.path("x.s")).unwrap();
-            assert!(!code.contains("alloc") && !code.contains("mmap"), "{flags}");
+            assert!(!code.contains("alloc") && !code.contains("syscall"), "{flags}");
             sandbox.run("clang-22 main.c x.s");
             assert_eq!(sandbox.run("./a.out").stdout, sandbox.run("./plain").stdout, "{flags}");
         }
@@ -33,7 +33,7 @@ fn nests_run_in_signal_handlers_on_several_threads() {
     let sandbox = programs();
     sandbox.run(&format!("{TRACED} -O3 -march=native -c rows.c"));
     let needed = sandbox.run("llvm-nm-22 --undefined-only --just-symbol-name rows.o").stdout;
-    assert_eq!(needed, "__errno_location\ndprintf\nmmap\nmunmap\n");
+    assert_eq!(needed, "dprintf\n");
     sandbox.run("clang-22 -O1 -pthread interrupted.c rows.o");
     let finished = sandbox.run("./a.out");
     assert_eq!(finished.stdout, "0 wrong\n");
@@ -94,6 +94,20 @@ fn an_unloaded_library_leaves_no_memory_behind() {
     sandbox.write("loader.c", main).run("clang-22 -w loader.c");
     sandbox.run(&format!("{TRACED} -O3 -fPIC -shared transposed.c -o kernel.so"));
     assert_eq!(sandbox.assert_runs_fast("./a.out").stdout, "0\n");
+}
+
+#[test]
+fn the_code_that_runs_at_exit_needs_no_recent_processor() {
+    let sandbox = programs();
+    sandbox.run(&format!("{TRACED} -O3 -march=x86-64-v4 -S -emit-llvm transposed.c -o x.ll"));
+    let module = fs::read_to_string(sandbox.path("x.ll")).unwrap();
+    for function in ["@polynest.unmap(", "@kernel.polynest.trace("] {
+        let definition = module.lines().find(|line| line.contains(function) && line.ends_with('{'));
+        let group = definition.unwrap().split(' ').find(|word| word.starts_with('#')).unwrap();
+        let start = format!("attributes {group} ");
+        let attributes = module.lines().find(|line| line.starts_with(&start)).unwrap();
+        assert!(attributes.contains(r#""target-cpu"="x86-64""#) && !attributes.contains("+avx"));
+    }
 }
 
 #[test]

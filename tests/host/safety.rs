@@ -53,7 +53,7 @@ fn a_private_symbol_is_never_called_for_a_library_function() {
           for (long j = 0; j < n; j++)
             for (long k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
       }";
-    for (name, form) in [("munmap", ""), ("mmap", "(void) { return 0; }"), ("getpid", "")] {
+    for (name, form) in [("GOMP_parallel", ""), ("omp_in_parallel", "(void) { return 0; }")] {
         sandbox
             .write("own.c", &format!("__attribute__((used)) static long {name}{form};\n{product}"));
         let flags = "-O3 -w -mllvm -polynest=parallel -Rpass-missed=polynest -S -emit-llvm";
@@ -113,6 +113,31 @@ fn the_linker_keeps_one_copy_of_an_inline_function() {
     sandbox.run(&format!("{CLANG} -O3 -fPIC -shared one.cpp two.cpp -o both.so"));
     let symbols = sandbox.run("llvm-nm-22 both.so").stdout;
     assert_eq!(symbols.lines().filter(|line| line.ends_with(".polynest")).count(), 1, "{symbols}");
+}
+
+/// The linker keeps the first file's groups, and the code of the others must not need its own.
+#[test]
+fn inlining_and_merging_leave_no_call_into_a_dropped_group() {
+    let sandbox = programs();
+    let product = fs::read_to_string(sandbox.path("product.c")).unwrap();
+    let instance = |n| format!("template void kernel<{n}>(int, const D *, const D *, D *);\n");
+    let first = format!("using D = double;\ntemplate <int> {product}{}", instance(1));
+    sandbox.write("first.cpp", &first).write("second.cpp", &(first + &instance(2)));
+    let main = r#"extern "C" int printf(const char *, ...);
+        template <int> void kernel(int, const double *, const double *, double *);
+        double a[200 * 200] = {3}, c[200 * 200];
+        __attribute__((flatten)) int main() {
+          kernel<1>(200, a, a, c), kernel<2>(200, a, a, c);
+          printf("%g", c[0]);
+        }"#;
+    sandbox.write("main.cpp", main);
+    let compile = format!("{CLANG} -O2 -mllvm -polynest=parallel -c");
+    sandbox.run(&format!("{compile} first.cpp"));
+    for flags in ["-flto", "-Xclang -fmerge-functions"] {
+        sandbox.run(&format!("{compile} {flags} second.cpp main.cpp"));
+        sandbox.run(&format!("{LINK} -fopenmp first.o second.o main.o"));
+        assert_eq!(sandbox.run("./a.out").stdout, "18", "{flags}");
+    }
 }
 
 /// A program may replace `operator new` and count its calls, except those of new-expressions.

@@ -93,3 +93,32 @@ fn a_child_does_not_wait_for_threads_that_others_started() {
         }
     }
 }
+
+#[test]
+fn system_calls_use_no_name_of_the_program_and_cancel_no_thread() {
+    let sandbox = programs();
+    let main = r#"#include <pthread.h>
+        #include <stdio.h>
+        double open[200 * 200] = {3}, close[200 * 200], read, getpid, mmap, munmap;
+        void kernel(int n, double *a, double *b, double *c);
+        void *work(void *done) {
+          pthread_cancel(pthread_self());
+          kernel(200, open, open, close);
+          return done;
+        }
+        int main(void) {
+          pthread_t thread;
+          void *result;
+          pthread_create(&thread, 0, work, close);
+          pthread_join(thread, &result);
+          printf("%d %g", result == close, close[0]);
+        }"#;
+    sandbox.write("names.c", main);
+    sandbox.run(&format!("{TRACED} {PARALLEL} -c transposed.c"));
+    // libomp itself calls some of those names, so there the program must keep them to itself.
+    for (runtime, flags) in RUNTIMES.into_iter().zip(["", "-fvisibility=hidden"]) {
+        sandbox.run(&format!("clang-22 {runtime} {flags} names.c transposed.o"));
+        let printed = sandbox.assert_runs_fast("env OMP_NUM_THREADS=3 ./a.out").stdout;
+        assert_eq!(printed, "1 9", "{runtime}");
+    }
+}

@@ -190,15 +190,20 @@ impl<'m> Function<'m> {
     /// Has the linker keep or drop `helpers` with this function, if it is in a comdat group.
     ///
     /// Nothing outside the group may then call them, as an inlined copy of this function would.
-    /// The host's inliner has had its turn, so only a link-time one is kept from it.
+    /// So the inliner must have had its last turn: `noinline` does not stop a `flatten` caller.
     pub fn share_comdat(self, helpers: &[Function<'m>]) {
         // SAFETY: see the parent module.
-        unsafe {
-            let comdat = LLVMGetComdat(self.0);
-            if !comdat.is_null() && !self.has_attribute("alwaysinline") {
-                self.add_attribute("noinline");
-                helpers.iter().for_each(|helper| LLVMSetComdat(helper.0, comdat));
-            }
+        let comdat = unsafe { LLVMGetComdat(self.0) };
+        if comdat.is_null() || self.has_attribute("alwaysinline") {
+            return;
+        }
+        // For IR that is written out and optimized again.
+        self.add_attribute("noinline");
+        for helper in helpers {
+            // LLVM merges equal functions whatever their groups, but not if an attribute differs.
+            helper.set_string_attribute("polynest.host", &self.name());
+            // SAFETY: see the parent module.
+            unsafe { LLVMSetComdat(helper.0, comdat) }
         }
     }
 
@@ -236,7 +241,9 @@ impl<'m> Function<'m> {
                 LLVMIsAFunction(callee).is_null()
                     || matches!(LLVMGetLinkage(callee), LLVMInternalLinkage | LLVMPrivateLinkage)
             };
-            calls.map(|call| LLVMGetCalledValue(call.0)).filter(is_local).map(Value::new).collect()
+            let callees = calls.map(|call| LLVMGetCalledValue(call.0));
+            let named = callees.filter(|&callee| LLVMIsAInlineAsm(callee).is_null());
+            named.filter(is_local).map(Value::new).collect()
         }
     }
 

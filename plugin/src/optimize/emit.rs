@@ -34,6 +34,7 @@ impl<'m> Optimizer<'_, 'm> {
             trace: self.options.trace.then_some(&name),
             compare: comparison.as_ref(),
             dynamic: options.schedule == polynest_options::Schedule::Dynamic,
+            before_link: self.before_link,
         };
         let generated = self.generate(job, lifted, options)?;
         Ok(polynest_codegen::connect(job, &generated, self.site(nest, lifted)))

@@ -5,7 +5,7 @@ use polynest_model::text::Printer;
 
 /// Prints the models of a function's nests, with the plan for each.
 pub fn print_scops<'m>(function: Function<'m>, analyses: &Analyses<'m>, options: &Options) {
-    with_optimizer(function, analyses, options, Vec::new(), |optimizer| {
+    with_optimizer(function, analyses, options, Vec::new(), false, |optimizer| {
         let mut pending = optimizer.outermost();
         pending.reverse();
         while let Some(id) = pending.pop() {
