@@ -1,5 +1,6 @@
 //! The process that loaded the plugin: its LLVM version, its command line, and panics inside it.
 
+use crate::Platform;
 use crate::shim::*;
 use std::cell::Cell;
 use std::ffi::c_uint;
@@ -48,6 +49,21 @@ pub fn flag_values() -> Vec<String> {
 /// Runs `work`, and turns a panic into its message and source position. Prints nothing.
 pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| LAST_PANIC.take())
+}
+
+/// Lets the back end read inline assembly, for which flang does not prepare it.
+pub(crate) fn register_assembler(platform: Platform) {
+    let name = match platform {
+        Platform::X86_64 => c"LLVMInitializeX86AsmParser",
+        Platform::AArch64 => c"LLVMInitializeAArch64AsmParser",
+    };
+    // SAFETY: the function has this type wherever it exists, and null becomes `None`. It only
+    // stores one pointer, which is the same each time.
+    unsafe {
+        let address = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
+        let register = std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn()>>(address);
+        register.expect("the host's LLVM has an assembler for the target")();
+    }
 }
 
 fn version() -> Option<[c_uint; 3]> {

@@ -96,6 +96,17 @@ fn an_unloaded_library_leaves_no_memory_behind() {
     assert_eq!(sandbox.assert_runs_fast("./a.out").stdout, "0\n");
 }
 
+/// Unlike the other hosts, flang is not ready for the assembly that makes system calls.
+#[test]
+fn fortran_gets_scratch_memory_on_both_processors() {
+    let sandbox = programs();
+    for (processor, instruction) in [("x86_64", "syscall"), ("aarch64", "svc")] {
+        let flags = format!("-O3 --target={processor}-linux-gnu -c product.f90 -o x.o");
+        sandbox.run(&format!("{FLANG} {flags}"));
+        assert_contains(&sandbox.run("llvm-objdump-22 -d x.o").stdout, instruction);
+    }
+}
+
 #[test]
 fn the_code_that_runs_at_exit_needs_no_recent_processor() {
     let sandbox = programs();

@@ -39,6 +39,7 @@ impl<'m> Builder<'m> {
     /// The arguments and the result are pointers or 64-bit integers. A negative result is an error.
     pub fn system_call(&self, call: SystemCall, args: &[Value<'m>], result: Scalar) -> Value<'m> {
         let platform = self.module.platform().expect("other targets are declined");
+        crate::host::register_assembler(platform);
         // The first input is the call's number.
         let (instruction, output, inputs, clobbers) = match platform {
             Platform::X86_64 => (
