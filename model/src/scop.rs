@@ -1,6 +1,7 @@
 //! A loop nest as statements over integer domains, and what must hold for that to be true.
 
 use crate::{Cond, Expr, ExprId, Exprs, Index, Op, Scalar, Var};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 
@@ -200,6 +201,31 @@ impl Scop {
 
     pub fn is_allocation(&self, param: usize) -> bool {
         matches!(self.exprs[self.params[param].value].op, Op::Allocation(_))
+    }
+
+    /// Whether computing any of some parameters involves memory that the nest allocates.
+    pub fn need_allocation(&self, params: Vec<usize>) -> bool {
+        self.sources(params).into_iter().any(|param| self.is_allocation(param))
+    }
+
+    /// The given parameters, and all that computing them involves.
+    pub fn sources(&self, mut pending: Vec<usize>) -> FxHashSet<usize> {
+        let (mut params, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        let mut exprs = Vec::new();
+        loop {
+            let new = pending.drain(..).filter(|&param| params.insert(param));
+            let new: Vec<_> = new.map(|param| &self.params[param]).collect();
+            exprs.extend(new.iter().map(|param| param.value));
+            pending = Param::visited_by(|found| new.iter().any(|p| p.defined.mentions(found)));
+            if !pending.is_empty() {
+                continue;
+            }
+            let Some(id) = exprs.pop() else { return params };
+            if seen.insert(id) {
+                exprs.extend(&self.exprs[id].args);
+                pending = Param::visited_by(|found| self.exprs[id].mentions(found));
+            }
+        }
     }
 
     pub fn is_written(&self, array: ArrayId) -> bool {

@@ -2,7 +2,7 @@
 
 use polynest_llvm::{Function, Value};
 use polynest_model::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::collections::HashMap;
 
 /// Sizes and strides stay below this, so that loop bounds made from them cannot overflow.
@@ -175,26 +175,6 @@ impl<'a, 'm> Invariants<'a, 'm> {
             Var::Param(param) => self.limit(param) as f64,
             _ => MAX_COUNTER as f64,
         })
-    }
-
-    /// The given parameters, and all that computing them involves.
-    pub fn sources(&self, mut pending: Vec<usize>) -> FxHashSet<usize> {
-        let (mut params, mut seen) = (FxHashSet::default(), FxHashSet::default());
-        let mut exprs = Vec::new();
-        loop {
-            let new = pending.drain(..).filter(|&param| params.insert(param));
-            let new: Vec<_> = new.map(|param| &self.scop.params[param]).collect();
-            exprs.extend(new.iter().map(|param| param.value));
-            pending = Param::visited_by(|found| new.iter().any(|p| p.defined.mentions(found)));
-            if !pending.is_empty() {
-                continue;
-            }
-            let Some(id) = exprs.pop() else { return params };
-            if seen.insert(id) {
-                exprs.extend(&self.scop.exprs[id].args);
-                pending = Param::visited_by(|found| self.scop.exprs[id].mentions(found));
-            }
-        }
     }
 
     fn is_distance(&self, param: usize) -> bool {

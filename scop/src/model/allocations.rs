@@ -33,7 +33,7 @@ impl<'m> Builder<'_, '_, 'm> {
             };
             scop.statements.iter().any(is_stored) || scop.assumptions.iter().any(is_tested)
         });
-        let escapes = self.invariants.sources(used).into_iter().any(|p| scop.is_allocation(p));
+        let escapes = scop.need_allocation(used);
         if is_paired && live.is_empty() && !escapes {
             Ok(())
         } else {

@@ -126,7 +126,7 @@ impl<'m> Builder<'_, '_, 'm> {
     }
 
     fn sources(&self, params: Vec<usize>) -> FxHashSet<usize> {
-        let sources = self.invariants.sources(params);
+        let sources = self.invariants.scop.sources(params);
         self.solver.spend(sources.len());
         sources
     }

@@ -22,6 +22,20 @@ KERNEL void either_and(long n, long p, long q, double *a, const double *b) {
     }
 }
 
+// One case of the switch leaves the loop, and the default leaves the program.
+KERNEL void leaves_by_case(long n, long m, double *a) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < m; j++) {
+      switch (j) {
+        case 0: case 2: a[i * 64 + j] += 1; continue;
+        case 1: case 4: a[i * 64 + j] *= 2; continue;
+        case 3: break;
+        default: abort();
+      }
+      break;
+    }
+}
+
 // The magnitude of -128 is -128.
 KERNEL void magnitude(long n, long m, double *a) {
   for (long i = 0; i < n; i++)
@@ -57,6 +71,7 @@ int main(void) {
     below_limit(n, a, passes ? (double *)hide(-1) : a + 5);
     report("all", passes, a, cells * 8);
   }
+  leaves_by_case(n, hide(5), a);
   far_start(n, hide(20000), a);
   report("far_start", 0, a, cells * 8);
 }

@@ -29,16 +29,11 @@ pub fn of(scop: &Scop, solver: &Solver) -> Option<Writes> {
 /// Whether both branches write the same memory, as they do not when each allocates its own.
 fn outlives_nest(scop: &Scop, array: ArrayId) -> bool {
     match scop.arrays[array].base {
-        Base::Pointer(pointer, _) | Base::Rows(pointer, ..) => !is_allocated(scop, pointer),
+        Base::Pointer(pointer, _) | Base::Rows(pointer, ..) => {
+            !scop.need_allocation(Param::visited_by(|found| scop.exprs.mentions(pointer, found)))
+        }
         Base::Temporary | Base::Result(_) => false,
     }
-}
-
-fn is_allocated(scop: &Scop, pointer: ExprId) -> bool {
-    scop.exprs.mentions(pointer, &|var| match var {
-        Var::Param(p) => scop.is_allocation(p) || is_allocated(scop, scop.params[p].value),
-        _ => false,
-    })
 }
 
 fn box_around(scop: &Scop, writers: &[&Statement], solver: &Solver) -> Option<Layout> {

@@ -154,6 +154,12 @@ impl<'m> Walker<'_, '_, 'm> {
         let last = first_true(&frame.exit, counter).filter(|_| frame.bad_exit.is_none());
         let last = last
             .ok_or_else(|| Reason::TripCount.at(frame.bad_exit.unwrap_or(header.terminator())))?;
+        // The bounds know only the exits that a test was seen for. A switch may have another.
+        let is_known =
+            |way: &&Exit<'m>| self.solver.implies(&self.affine(&way.edge.predicate), &exit);
+        if let Some(way) = exits.iter().find(|way| !is_known(way)) {
+            return Err(Reason::TripCount.at(way.edge.from.terminator()).into());
+        }
         let reached = exit.negated().replace(counter, &(Index::from(counter) - 1));
         let record = &mut self.trace.loops[frame.record];
         record.bounds = Cond::le(&record.first, counter).and(&reached);
