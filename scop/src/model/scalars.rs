@@ -15,13 +15,16 @@ impl Builder<'_, '_, '_> {
         {}
         self.move_to_destinations(false);
         for n in (0..self.writes.len()).rev() {
-            let (cell, value) = self.writes[n];
-            let place = self.place(cell);
-            if self.holds(value, &self.accesses[&cell], place) {
+            if self.is_redundant(self.writes[n]) {
                 // It is redundant only if no other array covers the cell, so the guard must see it.
                 self.reads.push(self.writes.remove(n).0);
             }
         }
+    }
+
+    /// Whether a write stores what its cell holds already.
+    fn is_redundant(&self, (cell, value): (CellId, TermId)) -> bool {
+        self.holds(value, &self.accesses[&cell], self.place(cell))
     }
 
     fn writes_of(&self, array: ArrayId) -> Vec<(CellId, TermId)> {
@@ -259,6 +262,9 @@ impl Builder<'_, '_, '_> {
         writes: &[(CellId, TermId)],
         rank: usize,
     ) -> bool {
+        // An outer loop copies the scalar of an inner one, which may by now be the same.
+        let changes = |write: &&(CellId, TermId)| !self.is_redundant(**write);
+        let writes: Vec<_> = writes.iter().filter(changes).collect();
         let (Some((store, earlier_stores)), Some((write, earlier_writes))) =
             (stores.split_last(), writes.split_last())
         else {
