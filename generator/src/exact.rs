@@ -6,7 +6,7 @@
 
 use crate::affine::{Affine, Sizes};
 use crate::extents::greatest;
-use crate::program::{Condition, Expression, Operation, Place, Program, Statement, Type};
+use crate::program::{Expression, Operation, Place, Program, Statement, Type};
 use crate::visit::{Site, sites};
 
 /// In an exact program, `runtime.c` starts reals as integers no larger than this.
@@ -19,8 +19,8 @@ pub fn is_exact(program: &Program, sizes: &Sizes) -> bool {
         Statement::Assign(place, ty, value) => {
             proof.value(value, *ty).and(proof.value(&place.read(), *ty)).is_some()
         }
-        Statement::If(Condition::Less(ty, left, right), ..) => {
-            proof.value(left, *ty).and(proof.value(right, *ty)).is_some()
+        Statement::If(condition, ..) => {
+            condition.operands().iter().all(|&(ty, value)| proof.value(value, ty).is_some())
         }
         _ => true,
     })
@@ -78,7 +78,7 @@ impl Proof<'_> {
                 let unit = if ty.is_float() { 1.0 / 16.0 } else { 1.0 };
                 Range::integers(constant.unsigned_abs() as f64).times(Range { largest: unit, unit })
             }
-            Expression::Index(index) => self.index(index),
+            Expression::Index(index) | Expression::Quotient(index, _) => self.index(index),
             Expression::Field(_) => Range::integers(f64::INFINITY),
             Expression::Read(place) => self.read(place)?,
             Expression::Apply(operation, operands) => self.apply(*operation, operands, ty)?,

@@ -134,12 +134,9 @@ impl<'a> Walk<'a> {
             }
             Statement::If(condition, then, otherwise) => {
                 let known = self.facts.len();
-                match condition {
-                    Condition::NonNegative(fact) => self.facts.push(fact),
-                    Condition::Less(_, left, right) => {
-                        [left, right].into_iter().for_each(|e| self.expression(e))
-                    }
-                    Condition::Zero(_) | Condition::Even(_) => {}
+                condition.operands().iter().for_each(|(_, value)| self.expression(value));
+                if let Condition::NonNegative(fact) = condition {
+                    self.facts.push(fact);
                 }
                 self.block(then);
                 self.facts.truncate(known);
@@ -154,6 +151,7 @@ impl<'a> Walk<'a> {
                 self.expression(value);
                 self.count_work();
             }
+            Statement::Break => self.require_that(!self.loops.is_empty()),
             Statement::Observe(value) => self.expression(value),
             &Statement::Swap(first, second) => {
                 for array in [first, second] {
@@ -200,6 +198,7 @@ impl<'a> Walk<'a> {
             Expression::Apply(_, operands) => {
                 operands.iter().for_each(|operand| self.expression(operand))
             }
+            Expression::Quotient(_, divisor) => self.require(&(divisor - 1)),
             Expression::Constant(_) | Expression::Index(_) => {}
         }
     }
@@ -286,7 +285,7 @@ impl<'a> Walk<'a> {
         self.greatest(index) + 1
     }
 
-    /// Rules out all sizes for a tree that uses a table or a record which its array lacks.
+    /// Rules out all sizes for a tree that uses a table, a record or a loop which is not there.
     fn require_that(&mut self, well_formed: bool) {
         if !well_formed {
             self.require(&Affine::from(-1));
@@ -301,9 +300,15 @@ impl<'a> Walk<'a> {
     }
 
     fn greatest(&self, value: &Affine) -> Affine {
-        // Adding a fact gives an upper bound, and the exact one if the counters cancel.
+        // Adding a fact gives an upper bound, and the exact one if the counters or all variables cancel.
         let mut bounds = self.facts.iter().map(|&fact| value + fact);
-        let from_fact = bounds.find(|bound| value.has_counters() && !bound.has_counters());
+        let from_fact = bounds.find(|bound| {
+            if value.has_counters() {
+                !bound.has_counters()
+            } else {
+                bound.is_constant() && !value.is_constant()
+            }
+        });
         from_fact.unwrap_or_else(|| greatest(&self.loops, value))
     }
 }
@@ -345,10 +350,7 @@ mod tests {
                         self.block(if self.value(fact) >= 0 { then } else { otherwise });
                     }
                     Statement::If(condition, then, otherwise) => {
-                        if let Condition::Less(_, left, right) = condition {
-                            self.expression(left);
-                            self.expression(right);
-                        }
+                        condition.operands().iter().for_each(|(_, value)| self.expression(value));
                         self.block(then);
                         self.block(otherwise);
                     }

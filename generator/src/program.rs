@@ -203,6 +203,8 @@ impl Window {
 pub enum Statement {
     Loop(Loop, Vec<Statement>),
     If(Condition, Vec<Statement>, Vec<Statement>),
+    /// Leaves the innermost loop, or in C and C++ a switch inside it.
+    Break,
     /// Computes the value in the given type, which has at least 32 bits.
     Assign(Place, Type, Expression),
     /// Exchanges the pointers to two arrays of one class.
@@ -249,6 +251,14 @@ pub struct Loop {
     pub band: Option<(Affine, Affine)>,
     /// All but the counted form ignore `step`, `reversed` and `band`.
     pub form: Form,
+    pub second_counter: Option<SecondCounter>,
+}
+
+/// A 32-bit scalar that nothing else assigns. It starts at zero, and no loop is long enough to overflow it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SecondCounter {
+    pub scalar: usize,
+    pub step: i16,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -256,7 +266,7 @@ pub enum Form {
     Counted,
     /// Ends early by as much as the field falls short of the last extent of its array's shape.
     Limited(Field),
-    /// Counts from this 64-bit scalar, which nothing assigns. If the end wraps around, it does not run.
+    /// Counts from this 32- or 64-bit scalar, which nothing assigns. If the end wraps around, it does not run.
     Offset(usize),
     /// Walks rows with pointers or iterators.
     Walking,
@@ -268,6 +278,9 @@ pub enum Condition {
     Zero(Affine),
     Even(Affine),
     Less(Type, Expression, Expression),
+    Not(Box<Condition>),
+    /// Two conditions around `&`, `|`, `&&` or `||`.
+    Joined(&'static str, Box<[Condition; 2]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -302,6 +315,8 @@ pub enum Expression {
     /// matter whether the compiler folds them fused or not.
     Constant(i64),
     Index(Affine),
+    /// A division that does not test its divisor, which must be positive.
+    Quotient(Affine, Affine),
     Read(Place),
     Field(Field),
     Apply(Operation, Vec<Expression>),
@@ -382,11 +397,23 @@ impl Loop {
     /// A loop over all of `lower..upper`.
     pub fn new(counter: usize, index_type: IndexType, lower: Affine, upper: Affine) -> Loop {
         let (step, reversed, band, form) = (1, false, None, Form::Counted);
-        Loop { counter, index_type, lower, upper, step, reversed, band, form }
+        Loop { counter, index_type, lower, upper, step, reversed, band, form, second_counter: None }
     }
 
     pub fn variable(&self) -> Variable {
         Variable::Counter(self.counter)
+    }
+}
+
+impl Condition {
+    /// The values that it compares, each with its type.
+    pub fn operands(&self) -> Vec<(Type, &Expression)> {
+        match self {
+            Condition::Less(ty, left, right) => vec![(*ty, left), (*ty, right)],
+            Condition::Not(inner) => inner.operands(),
+            Condition::Joined(_, parts) => parts.iter().flat_map(Condition::operands).collect(),
+            Condition::NonNegative(_) | Condition::Zero(_) | Condition::Even(_) => Vec::new(),
+        }
     }
 }
 

@@ -154,11 +154,12 @@ static void observe_structures(struct block block) {
 double real_value(int scalar) { return now.header->exact ? 1 + scalar % 3 : 0.25 + (int64_t)mix(scalar, 0) * 0x1p-66; }
 
 long integer_value(int scalar) {
-  static const uint64_t edges[] = {0, 1ul << 31, 1ul << 32, 1ul << 40, 1ul << 55, 0x2bul << 56, 0x2bul << 56,
-                                   0xc5ul << 56, 1ul << 62, 1ul << 63, 1ul << 63};
+  static const uint64_t edges[] = {0, 1ul << 31, 1ul << 31, 1ul << 32, 1ul << 40, 1ul << 55, 0x2bul << 56,
+                                   0x2bul << 56, 0xc5ul << 56, 1ul << 62, 1ul << 63, 1ul << 63};
   uint64_t bits = noise(now.header->extremes, scalar);
   if (!now.header->extremes) return 8 + bits % 16;
-  return edges[bits % (sizeof edges / sizeof *edges)] + (bits >> 32) % 200 - 100;
+  long distance = bits >> 63 ? 0 : (long)(bits >> 32) % 200 - 100;
+  return edges[bits % (sizeof edges / sizeof *edges)] + distance;
 }
 
 static int is_irregular(int array, long row) {

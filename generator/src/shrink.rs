@@ -1,6 +1,6 @@
 //! Reduces a failing case by small edits to its tree. Every candidate is still a well-defined program.
 
-use crate::affine::{Affine, SIZES, Variable};
+use crate::affine::SIZES;
 use crate::compare::Case;
 use crate::exact::is_exact;
 use crate::extents::Extents;
@@ -8,7 +8,7 @@ use crate::program::{
     Expression, Form, Holder, IndexType, Input, Layout, Loop, Operation, Place, Program, Statement,
     Variety,
 };
-use crate::visit::{Part, visit};
+use crate::visit::{Part, substitute, visit};
 
 /// Keeps each edit after which the case still fails, until none is left or `attempts` are used up.
 pub fn shrink(mut case: Case, mut attempts: usize, mut fails: impl FnMut(&Case) -> bool) -> Case {
@@ -112,6 +112,7 @@ fn replacements(statement: &Statement) -> Vec<Vec<Statement>> {
             blocks.push(first_iteration);
             let headers = [
                 Loop { form: Form::Counted, ..header.clone() },
+                Loop { second_counter: None, ..header.clone() },
                 Loop { step: 1, ..header.clone() },
                 Loop { reversed: false, ..header.clone() },
                 Loop { band: None, ..header.clone() },
@@ -157,6 +158,7 @@ fn replacements(statement: &Statement) -> Vec<Vec<Statement>> {
                 .collect()
         }
         Statement::Swap(..)
+        | Statement::Break
         | Statement::Observe(_)
         | Statement::Move { .. }
         | Statement::Bind { .. }
@@ -192,14 +194,6 @@ fn edit_one<T: Clone>(items: &[T], replacements: impl Fn(&T) -> Vec<Vec<T>>) -> 
         .enumerate()
         .flat_map(|(at, item)| replacements(item).into_iter().map(move |new| (at, new)));
     edits.map(|(at, new)| [&items[..at], &new, &items[at + 1..]].concat()).collect()
-}
-
-fn substitute(block: &mut [Statement], counter: Variable, value: &Affine) {
-    visit(block, &mut |part| {
-        if let Part::Affine(affine) = part {
-            *affine = affine.substitute(counter, value);
-        }
-    });
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Walks over a program's tree.
 
-use crate::affine::Affine;
+use crate::affine::{Affine, Variable};
 use crate::program::{
     Condition, Expression, Field, Form, Loop, Place, Slot, Statement, Subscript, Twist,
 };
@@ -60,26 +60,28 @@ pub fn elements(block: &[Statement]) -> Vec<(usize, Vec<Subscript>)> {
     elements
 }
 
+/// Puts a value in the place of a counter.
+pub fn substitute(block: &mut [Statement], counter: Variable, value: &Affine) {
+    visit(block, &mut |part| {
+        if let Part::Affine(affine) = part {
+            *affine = affine.substitute(counter, value);
+        }
+    });
+}
+
 /// Calls `found` on each part of the block, and then on the parts within that part.
 pub fn visit(block: &mut [Statement], found: &mut dyn FnMut(Part)) {
     for statement in block {
         match statement {
             Statement::Loop(header, _) => visit_header(header, found),
-            Statement::If(Condition::Less(_, left, right), ..) => {
-                visit_value(left, found);
-                visit_value(right, found);
-            }
-            Statement::If(
-                Condition::NonNegative(value) | Condition::Zero(value) | Condition::Even(value),
-                ..,
-            )
-            | Statement::Bind { spare: value, .. } => found(Part::Affine(value)),
+            Statement::If(condition, ..) => visit_condition(condition, found),
+            Statement::Bind { spare: value, .. } => found(Part::Affine(value)),
             Statement::Switch(value, _) | Statement::Observe(value) => visit_value(value, found),
             Statement::Assign(place, _, value) => {
                 visit_place(place, found);
                 visit_value(value, found);
             }
-            Statement::Swap(..) => {}
+            Statement::Swap(..) | Statement::Break => {}
             Statement::Move { to, from, .. } => {
                 visit_slot(to, found);
                 visit_slot(from, found);
@@ -105,10 +107,30 @@ fn visit_header(header: &mut Loop, found: &mut dyn FnMut(Part)) {
     }
 }
 
+fn visit_condition(condition: &mut Condition, found: &mut dyn FnMut(Part)) {
+    match condition {
+        Condition::NonNegative(value) | Condition::Zero(value) | Condition::Even(value) => {
+            found(Part::Affine(value))
+        }
+        Condition::Less(_, left, right) => {
+            visit_value(left, found);
+            visit_value(right, found);
+        }
+        Condition::Not(inner) => visit_condition(inner, found),
+        Condition::Joined(_, parts) => {
+            parts.iter_mut().for_each(|part| visit_condition(part, found))
+        }
+    }
+}
+
 fn visit_value(value: &mut Expression, found: &mut dyn FnMut(Part)) {
     match value {
         Expression::Constant(_) => {}
         Expression::Index(index) => found(Part::Affine(index)),
+        Expression::Quotient(dividend, divisor) => {
+            found(Part::Affine(dividend));
+            found(Part::Affine(divisor));
+        }
         Expression::Read(place) => visit_place(place, found),
         Expression::Field(field) => visit_field(field, found),
         Expression::Apply(_, operands) => {

@@ -26,6 +26,7 @@ impl<'a> Printer<'a> {
                 }
                 "}".to_owned()
             }
+            Statement::Break => "break;".to_owned(),
             Statement::Switch(value, cases) => {
                 let value = self.value(value, Type::I32);
                 self.line(&syntax.open_switch(&value, cases.len()));
@@ -84,10 +85,19 @@ impl<'a> Printer<'a> {
         let name = char::from(COUNTER_NAMES[self.counters.len()]);
         self.counters.insert(header.counter, (name, header.index_type));
         let walked = walked_cells(header, body);
+        let second = header
+            .second_counter
+            .map(|second| (self.place(&Place::Scalar(second.scalar)), second.step));
+        if let Some((second, _)) = &second {
+            self.line(&format!("{second} = 0;"));
+        }
         let close = self.syntax.open_loop(self, header, &walked, body);
         (self.walked, self.depth) = (walked, self.depth + 1);
         self.loops.push(header);
         print_body(self);
+        if let Some((second, step)) = second {
+            self.line(&format!("{second} += {step};"));
+        }
         self.loops.pop();
         (self.walked, self.depth) = (Vec::new(), self.depth - 1);
         self.counters.remove(&header.counter);

@@ -13,6 +13,11 @@ impl Printer<'_> {
             Expression::Index(index) => {
                 syntax.cast(&format!("({})", self.signed(index, IndexType::Long)), ty)
             }
+            Expression::Quotient(dividend, divisor) => {
+                let [dividend, divisor] = [dividend, divisor]
+                    .map(|index| self.value(&Expression::Index(index.clone()), Type::I64));
+                syntax.cast(&format!("({dividend} / {divisor})"), ty)
+            }
             Expression::Field(field) => syntax.cast(&self.field(field, false), ty),
             Expression::Read(place) => {
                 syntax.convert(self.place(place), self.program.type_of(place), ty)
@@ -38,6 +43,14 @@ impl Printer<'_> {
                 // Adding has the same parity as subtracting, and cannot wrap around.
                 let (positive, negative) = value.split();
                 format!("({}) % 2 == 0", self.natural(&(positive + negative)))
+            }
+            Condition::Not(inner) => format!("!({})", self.condition(inner)),
+            Condition::Joined(operator, parts) => {
+                format!(
+                    "({}) {operator} ({})",
+                    self.condition(&parts[0]),
+                    self.condition(&parts[1])
+                )
             }
             Condition::Less(ty, left, right) => {
                 format!("{} < {}", self.value(left, *ty), self.value(right, *ty))

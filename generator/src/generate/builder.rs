@@ -162,6 +162,7 @@ impl Builder {
             reversed,
             band: None,
             form: Form::Counted,
+            second_counter: None,
         }
     }
 

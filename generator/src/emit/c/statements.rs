@@ -28,7 +28,12 @@ pub fn open_loop(printer: &mut Printer, header: &Loop, walked: &[Place]) -> &'st
                 (printer.runs(header), printer.offset_ends(header, scalar));
             let wide = type_name(printer.program.scalars[scalar]);
             printer.line(&format!("if ({runs}) for ({wide} at = {lower}; at < {upper}; at++) {{"));
-            printer.line(&format!("  {ty} {name} = (unsigned long)at - s{scalar};"));
+            let unsigned = if printer.program.scalars[scalar].bits() == 64 {
+                "unsigned long"
+            } else {
+                "unsigned"
+            };
+            printer.line(&format!("  {ty} {name} = ({unsigned})at - s{scalar};"));
             "}"
         }
         Form::Walking => {

@@ -7,15 +7,19 @@
 
 mod bits;
 mod calls;
+mod cells;
+mod counters;
+mod exits;
 mod records;
 mod rows;
+mod sums;
 mod wrapping;
 
 use super::builder::Builder;
-use crate::affine::Affine;
+use crate::affine::{Affine, SIZES, Variable};
 use crate::dialect::Language;
 use crate::program::Operation::*;
-use crate::program::{Array, Expression, Form, Loop, Statement, Type};
+use crate::program::{Array, Condition, Expression, Form, Loop, Statement, Type};
 use crate::visit::sites;
 
 /// Edits a kernel's body, or returns `None` if it finds no place to.
@@ -42,6 +46,18 @@ const FEATURES: &[(&str, usize, Edit)] = &[
     ("helper call", 10, Builder::helper_call),
     ("call with an effect", 2, Builder::call_with_effect),
     ("walking loops", 10, Builder::walking_loops),
+    ("sum stored early", 14, Builder::sum_stored_early),
+    ("sum continued", 12, Builder::sum_continued),
+    ("second counter", 10, Builder::second_counter),
+    ("far start", 4, Builder::far_start),
+    ("delayed value", 10, Builder::delayed_value),
+    ("narrow magnitude", 8, Builder::narrow_magnitude),
+    ("guarded invariant", 14, Builder::guarded_invariant),
+    ("cell restored", 10, Builder::cell_restored),
+    ("early exit", 14, Builder::early_exit),
+    ("exit between swaps", 8, Builder::exit_between_swaps),
+    ("neighbouring row", 12, Builder::neighbouring_row),
+    ("clamped row", 6, Builder::clamped_row),
 ];
 
 impl Builder {
@@ -129,6 +145,51 @@ impl Builder {
         })
     }
 
+    /// Makes the block depend on an integer, as an operand or through a comparison with `limit`.
+    fn depend_on(
+        &mut self,
+        block: &mut Vec<Statement>,
+        value: Expression,
+        ty: Type,
+        limit: Expression,
+    ) -> Option<()> {
+        if self.chance(0.25) {
+            return self.mix_in_integer(block, &value, ty);
+        }
+        let below = Condition::Less(ty, value, limit);
+        self.rewrite(block, |_, _, statement| {
+            matches!(statement, Statement::Assign(..))
+                .then(|| vec![only_if(below.clone(), statement.clone())])
+        })
+    }
+
+    fn mix_in_integer(
+        &mut self,
+        block: &mut Vec<Statement>,
+        value: &Expression,
+        ty: Type,
+    ) -> Option<()> {
+        self.mix_in(block, |_, _, to| as_operand(value.clone(), ty, to))
+    }
+
+    /// Compares the counter of the last loop with a size, a constant or another counter.
+    fn counter_test(&mut self, loops: &[&Loop]) -> Condition {
+        let (last, around) = loops.split_last().expect("there is a loop");
+        let own = Affine::from(last.variable());
+        let (size, small, outer) = (self.size(), self.rng.i64(0..9), self.counter(around));
+        let difference = &own - self.pick(&[size.clone(), size, small.into(), outer]);
+        match self.rng.u32(..8) {
+            0..3 => Condition::Zero(difference),
+            3 | 4 => Condition::NonNegative(difference),
+            5 | 6 => Condition::NonNegative(difference * -1),
+            _ => Condition::Even(own),
+        }
+    }
+
+    fn size(&mut self) -> Affine {
+        Variable::Size(self.rng.usize(..SIZES)).into()
+    }
+
     /// Puts the statement first or last.
     fn insert(&mut self, block: &mut Vec<Statement>, statement: Statement) {
         block.insert(if self.chance(0.7) { 0 } else { block.len() }, statement);
@@ -148,6 +209,10 @@ impl Builder {
         let class = self.arrays[array].class;
         self.arrays.iter_mut().filter(move |array| array.class == class)
     }
+}
+
+fn only_if(condition: Condition, statement: Statement) -> Statement {
+    Statement::If(condition, vec![statement], Vec::new())
 }
 
 /// An integer of type `from` as an operand of type `to`. A real gets a few of its low and high bits.

@@ -7,10 +7,10 @@ use crate::extents::{greatest, least};
 use crate::generate::builder::Builder;
 use crate::program::Operation::*;
 use crate::program::{
-    Expression, Field, Form, LABELS, Layout, Loop, Member, Place, Slot, Statement, Subscript,
-    Transfer, Twist, Type, Window,
+    Condition, Expression, Field, Form, LABELS, Layout, Loop, Member, Place, Slot, Statement,
+    Subscript, Transfer, Twist, Type, Window,
 };
-use crate::visit::{elements, sites};
+use crate::visit::{Part, elements, sites, visit};
 
 impl Builder {
     /// `a[0] = a[n - 1]`, `swap(a[i], b[0])` and the like.
@@ -109,6 +109,67 @@ impl Builder {
                 let slot = Slot { array, row: Some(subscripts[0].index.clone()) };
                 Some(Form::Limited(builder.row_field(slot, builder.size_member())))
             })
+        })
+    }
+
+    /// `if (i > 0) … a[i - 1]`: the row that the condition rules out lies in a guard page.
+    pub(super) fn neighbouring_row(&mut self, body: &mut Vec<Statement>) -> Option<()> {
+        self.rewrite_outer_body(body, |builder, loops, body| {
+            let slot = builder.current_row(loops, body)?;
+            let (array, row) = (slot.array, slot.row.clone()?);
+            builder.store_by_rows(array, Layout::RowPointers);
+            if builder.chance(0.7) {
+                let limit = Form::Limited(builder.row_field(slot, builder.size_member()));
+                let extent = builder.arrays[array].last_extent().clone();
+                builder.reform_loop(body, |_, header, _| {
+                    (&header.upper - &extent).is_constant().then(|| limit.clone())
+                });
+            }
+            let distance = builder.pick(&[-1, -1, -2, 1]);
+            let neighbour = &row + distance;
+            visit(body, &mut |part| {
+                let index =
+                    match part {
+                        Part::Place(Place::Element(of, subscripts)) if *of == array => {
+                            &mut subscripts[0].index
+                        }
+                        Part::Field(Field {
+                            slot: Slot { array: of, row: Some(index) }, ..
+                        }) if *of == array => index,
+                        _ => return,
+                    };
+                if *index == row {
+                    *index = neighbour.clone();
+                }
+            });
+            let margin = if distance < 0 {
+                neighbour
+            } else {
+                &builder.arrays[array].shape[0] - 1 - neighbour
+            };
+            *body = vec![Statement::If(Condition::NonNegative(margin), body.clone(), Vec::new())];
+            Some(())
+        })
+    }
+
+    /// Reads one row of a matrix that the nest writes. Before it is clamped, its number is far outside the table.
+    pub(super) fn clamped_row(&mut self, body: &mut Vec<Statement>) -> Option<()> {
+        self.rewrite(body, |builder, _, statement| {
+            let Statement::Assign(Place::Element(array, subscripts), ..) = statement else {
+                return None;
+            };
+            subscripts.get(1)?;
+            builder.store_by_rows(*array, Layout::RowPointers);
+            let twist = Some(Twist::Clamp(builder.arrays[*array].shape[0].clone()));
+            let mut subscripts = subscripts.clone();
+            subscripts[0] = Subscript {
+                index: builder.size() + builder.pick(&[-2000, -2000, -20, 2000]),
+                twist,
+            };
+            let mut reader = vec![statement.clone()];
+            builder
+                .mix_in(&mut reader, |_, _, _| Place::Element(*array, subscripts.clone()).read())?;
+            Some(reader)
         })
     }
 

@@ -1,6 +1,7 @@
-//! 64-bit values that wrap around: tagged, shifted, or counted up from a huge start.
+//! Integers that wrap around: tagged, shifted, negated, or counted up from a huge start.
 
 use super::as_operand;
+use crate::affine::Affine;
 use crate::generate::builder::Builder;
 use crate::program::Expression::{self, Constant};
 use crate::program::Operation::*;
@@ -35,6 +36,26 @@ impl Builder {
             let ty = if header.index_type.is_signed() { Type::I64 } else { Type::U64 };
             let Place::Scalar(start) = builder.scalar_of(ty) else { return None };
             Some(Form::Offset(start))
+        })
+    }
+
+    /// `d = d < 0 ? -d : d`, which leaves the least value of a narrow type negative.
+    pub(super) fn narrow_magnitude(&mut self, body: &mut Vec<Statement>) -> Option<()> {
+        self.rewrite(body, |builder, loops, statement| {
+            let (Statement::Assign(..), [.., outer, inner]) = (statement, loops) else {
+                return None;
+            };
+            let ty = builder.pick(&[Type::I8, Type::I8, Type::I16, Type::I32]);
+            let (least, narrow) = (-1 << (ty.bits() - 1), builder.scalar_of(ty));
+            let value = match builder.chance(0.3) {
+                true => Expression::Index(Affine::from(outer.variable()) - inner.variable()),
+                false => Add.of([Expression::Index(builder.counter(loops)), Constant(least)]),
+            };
+            let steps = [value, Abs.of([narrow.read()])]
+                .map(|value| Statement::Assign(narrow.clone(), Type::I32, value));
+            let (mut user, limit) = (vec![statement.clone()], Constant(builder.pick(&[5, 100])));
+            builder.depend_on(&mut user, narrow.read(), Type::I32, limit)?;
+            Some([steps.to_vec(), user].concat())
         })
     }
 
