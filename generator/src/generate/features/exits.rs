@@ -37,7 +37,8 @@ impl Builder {
     }
 
     fn add_exit(&mut self, body: &mut Vec<Statement>, test: Condition) {
-        body.insert(if self.chance(0.7) { body.len() } else { 0 }, only_if(test, Statement::Break));
+        let position = if self.rng.bool() { body.len() } else { self.rng.usize(..=body.len()) };
+        body.insert(position, only_if(test, Statement::Break));
     }
 
     fn compound_test(&mut self, loops: &[&Loop], depth: u32) -> Condition {

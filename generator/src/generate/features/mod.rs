@@ -8,6 +8,7 @@
 mod bits;
 mod calls;
 mod cells;
+mod copies;
 mod counters;
 mod exits;
 mod records;
@@ -48,6 +49,8 @@ const FEATURES: &[(&str, usize, Edit)] = &[
     ("walking loops", 10, Builder::walking_loops),
     ("sum stored early", 14, Builder::sum_stored_early),
     ("sum continued", 12, Builder::sum_continued),
+    ("sum in one branch", 10, Builder::sum_in_one_branch),
+    ("copies around a loop", 16, Builder::copies_around_loop),
     ("second counter", 10, Builder::second_counter),
     ("far start", 4, Builder::far_start),
     ("delayed value", 10, Builder::delayed_value),

@@ -47,9 +47,7 @@ impl Builder {
         body: &mut Vec<Statement>,
     ) -> Option<(Vec<Statement>, Place, Statement)> {
         around.first()?;
-        let assignments: Vec<_> =
-            body.iter().filter(|s| matches!(s, Statement::Assign(..))).cloned().collect();
-        for update in &assignments {
+        for update in body.iter() {
             if let Statement::Assign(sum @ Place::Scalar(_), _, Expression::Apply(_, operands)) =
                 update
                 && operands[0] == sum.read()
@@ -58,16 +56,28 @@ impl Builder {
                 return Some((Vec::new(), sum.clone(), update.clone()));
             }
         }
-        let (array, subscripts) = self.rng.choice(elements(&assignments))?;
+        let term = self.term_of(body)?;
         let sum = self.scalar_of(self.ty);
-        let update =
-            self.assign(&sum, Add.of([sum.read(), Place::Element(array, subscripts).read()]));
+        let update = self.assign(&sum, Add.of([sum.read(), term]));
         body.push(update.clone());
         Some((vec![self.assign(&sum, Expression::Constant(0))], sum, update))
     }
 
-    /// Stores the scalar in a new array, with a cell for each iteration of the last two loops.
+    /// A cell that one of the block's own assignments mentions.
+    pub(super) fn term_of(&mut self, block: &[Statement]) -> Option<Expression> {
+        let assignments: Vec<_> =
+            block.iter().filter(|s| matches!(s, Statement::Assign(..))).cloned().collect();
+        let (array, subscripts) = self.rng.choice(elements(&assignments))?;
+        Some(Place::Element(array, subscripts).read())
+    }
+
     fn store_apart(&mut self, loops: &[&Loop], scalar: &Place) -> Statement {
+        let cell = self.cell_per_iteration(loops);
+        self.assign(&cell, scalar.read())
+    }
+
+    /// An element of a new array, which has one for each iteration of the last two loops.
+    pub(super) fn cell_per_iteration(&mut self, loops: &[&Loop]) -> Place {
         let (mut axes, mut indices) = (Vec::new(), Vec::new());
         for header in &loops[loops.len().saturating_sub(2)..] {
             let counter = Affine::from(header.variable());
@@ -75,7 +85,6 @@ impl Builder {
             axes.push(self.axis(&(greatest(loops, &index) + 1).split().0));
             indices.push(index);
         }
-        let cell = Place::element(self.new_array(&axes), indices);
-        self.assign(&cell, scalar.read())
+        Place::element(self.new_array(&axes), indices)
     }
 }
