@@ -10,7 +10,7 @@
 //! nothing more. The bits that are mixed in are opaque, or LLVM would see that they change no result.
 
 use super::*;
-use crate::masks::Spot;
+use crate::masks::{Spot, clamp_rows};
 use crate::statement::Expansion;
 
 /// One reason for lanes to be idle.
@@ -42,7 +42,8 @@ impl Gate {
 impl<'m> Expansion<'_, 'm> {
     fn gates(&self, id: ExprId) -> Vec<Gate> {
         let varies = self.varies[&id];
-        let mut gates = Gate::of_mask(&self.mask, varies);
+        let has_own_rows = varies.0 && !self.repeated.contains(&id);
+        let mut gates = Gate::of_mask(&self.mask, (has_own_rows, varies.1));
         if let Some(demand) = self.demands.get(&id) {
             let tests = self.varies_of(demand);
             let varies = if either(tests, varies) == varies { tests } else { varies };
@@ -73,6 +74,9 @@ impl<'m> Emitter<'_, 'm> {
         let exprs = &self.scop.exprs;
         let Expr { op: Op::Apply(operator, _), args, .. } = &exprs[id] else { return };
         let args = &args[..values.len()];
+        if *operator == Operator::Select {
+            return self.pick_as_compared(args, spot, values, expansion);
+        }
         let Some(harmless) = exprs.harmless(id) else {
             let keeps_nans = matches!(operator, Operator::FNeg | Operator::FPExt)
                 || matches!(operator, Operator::Intrinsic(name) if name == "fabs");
@@ -89,12 +93,68 @@ impl<'m> Emitter<'_, 'm> {
             };
             for n in chosen {
                 let ty = exprs[args[n]].ty;
-                let idle = self.gate_bits(gate, spot, ty, expansion);
-                values[n] = self.overwrite(values[n], ty, idle, harmless);
+                // A demand changes with the data, so its bits would take an instruction more.
+                values[n] = if gate.demand.is_some() && ty.is_float() && self.has_mask_registers() {
+                    let active = self.active_lanes(gate, spot, expansion);
+                    let bits = if harmless == Harmless::AllZeros { 0 } else { u64::MAX };
+                    self.opaque(self.select(active, values[n], self.b.module.constant(bits, ty)))
+                } else {
+                    let idle = self.gate_bits(gate, spot, ty, expansion);
+                    self.overwrite(values[n], ty, idle, harmless)
+                };
             }
         }
-        if harmless == Harmless::AnyNan && !gates.is_empty() {
+        if gates.is_empty() {
+            return;
+        }
+        if harmless == Harmless::AnyNan {
             expansion.quiet.insert(id, gates);
+        } else if matches!(operator, Operator::FCmp(_)) {
+            // Or else LLVM would pick among them as integers.
+            for value in values.iter_mut().filter(|value| !value.is_constant()) {
+                *value = self.opaque(*value);
+            }
+            expansion.compared.insert((id, spot), [values[0], values[1]]);
+        }
+    }
+
+    /// In `a < b ? a : b`, picks among the operands as they were compared. They differ only in
+    /// idle lanes, and the back end then still sees a minimum.
+    fn pick_as_compared(
+        &self,
+        args: &[ExprId],
+        spot: Spot,
+        values: &mut [Value<'m>],
+        expansion: &Expansion<'_, 'm>,
+    ) {
+        let Some(&[a, b]) = expansion.compared.get(&(args[0], spot)) else { return };
+        let operands = &self.scop.exprs[args[0]].args;
+        if operands[..] == [args[1], args[2]] {
+            values[1..].copy_from_slice(&[a, b]);
+        } else if operands[..] == [args[2], args[1]] {
+            values[1..].copy_from_slice(&[b, a]);
+        }
+    }
+
+    /// Notes what an idle row computes just as the nearest active one does, since it reads that
+    /// row's cells. There it raises nothing new, and needs no silencing.
+    pub(crate) fn note_repeated_rows(&self, ids: &[ExprId], expansion: &mut Expansion<'_, 'm>) {
+        if clamp_rows(&expansion.mask).is_none() || self.tile.window.is_some() {
+            return;
+        }
+        for &id in ids {
+            let Expr { op, args, .. } = &self.scop.exprs[id];
+            let repeats = |arg| !expansion.varies[arg].0 || expansion.repeated.contains(arg);
+            let is_repeated = match op {
+                _ if expansion.sources.contains_key(&id) => args.is_empty(),
+                Op::Apply(operator, _) if !operator.has_effects() => {
+                    !expansion.demands.contains_key(&id) && args.iter().all(repeats)
+                }
+                _ => false,
+            };
+            if is_repeated {
+                expansion.repeated.insert(id);
+            }
         }
     }
 
@@ -196,10 +256,15 @@ impl<'m> Emitter<'_, 'm> {
         if let Some(&bits) = expansion.idle_bits.get(&key) {
             return bits;
         }
-        let active = self.is_open(gate, spot, expansion);
+        let active = self.active_lanes(gate, spot, expansion);
         let bits = self.idle_bits(active, ty);
         expansion.idle_bits.insert(key, bits);
         bits
+    }
+
+    /// Whether it is AVX-512, whose comparisons give one bit for each lane.
+    fn has_mask_registers(&self) -> bool {
+        self.is_x86() && self.job.target.vector_registers == 32
     }
 
     /// `test` in the lanes where an expression is needed, and false in the others.
@@ -211,16 +276,27 @@ impl<'m> Emitter<'_, 'm> {
         expansion: &mut Expansion<'_, 'm>,
     ) -> Value<'m> {
         expansion.gates(id).iter().fold(test, |test, gate| {
-            let active = self.is_open(gate, spot.narrow(gate.varies), expansion);
+            let active = self.active_lanes(gate, spot, expansion);
             self.select(active, test, self.truth(false))
         })
     }
 
-    fn is_open(&mut self, gate: &Gate, spot: Spot, expansion: &mut Expansion<'_, 'm>) -> Value<'m> {
-        match &gate.demand {
+    fn active_lanes(
+        &mut self,
+        gate: &Gate,
+        spot: Spot,
+        expansion: &mut Expansion<'_, 'm>,
+    ) -> Value<'m> {
+        let key @ (_, spot) = (gate.clone(), spot.narrow(gate.varies));
+        if let Some(&active) = expansion.active_lanes.get(&key) {
+            return active;
+        }
+        let active = match &gate.demand {
             Some(demand) => self.is_needed(demand, gate.varies, spot, expansion),
             None => self.mask(&expansion.mask, spot).unwrap_or(self.truth(true)),
-        }
+        };
+        expansion.active_lanes.insert(key, active);
+        active
     }
 
     /// Where a demand holds. A value that rows or lanes share is needed if any active one needs it.

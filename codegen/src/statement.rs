@@ -17,18 +17,23 @@ pub(crate) struct Expansion<'r, 'm> {
     /// Whether each expression differs between rows, and between lanes.
     pub varies: FxHashMap<ExprId, (bool, bool)>,
     /// What comes from memory.
-    sources: FxHashMap<ExprId, Address<'m>>,
+    pub sources: FxHashMap<ExprId, Address<'m>>,
     /// What only some instances need.
     pub demands: FxHashMap<ExprId, Demand>,
     /// The gates behind which each expression is a quiet NaN.
     pub quiet: FxHashMap<ExprId, Vec<Gate>>,
     /// Kept cells that have lanes which the source does not read here.
     pub unread: FxHashSet<ExprId>,
+    /// What has the value of an active row in each idle one.
+    pub repeated: FxHashSet<ExprId>,
+    /// The operands of each comparison, with their idle lanes silenced.
+    pub compared: FxHashMap<(ExprId, Spot), [Value<'m>; 2]>,
     /// What depends on the cell, if the statement is a reduction, and whether that may be a NaN.
     partial_results: FxHashSet<ExprId>,
     meets_nans: bool,
     values: FxHashMap<(ExprId, Spot), Value<'m>>,
     loaded: FxHashMap<Address<'m>, Value<'m>>,
+    pub active_lanes: FxHashMap<(Gate, Spot), Value<'m>>,
     pub idle_bits: FxHashMap<(Gate, Spot, Scalar), Value<'m>>,
 }
 
@@ -112,7 +117,8 @@ impl<'m> Emitter<'_, 'm> {
         when: Option<ExprId>,
     ) -> Expansion<'r, 'm> {
         let (mut varies, mut sources) = (FxHashMap::default(), FxHashMap::default());
-        for id in self.scop.exprs.reachable([root].into_iter().chain(when)) {
+        let ids = self.scop.exprs.reachable([root].into_iter().chain(when));
+        for &id in &ids {
             let expr = &self.scop.exprs[id];
             let uses = |lane: Var| {
                 expr.mentions(&|var| var.at(&run.iterators).is_some_and(|value| value.uses(lane)))
@@ -147,13 +153,17 @@ impl<'m> Emitter<'_, 'm> {
             demands: self.scop.exprs.demands(root, when),
             quiet: Default::default(),
             unread: Default::default(),
+            repeated: Default::default(),
+            compared: Default::default(),
             partial_results: self.scop.partial_results(run.statement),
             meets_nans: self.scop.meets_nans(run.statement),
             values: Default::default(),
             loaded: Default::default(),
+            active_lanes: Default::default(),
             idle_bits: Default::default(),
         };
         self.note_kept_cells(&mut expansion);
+        self.note_repeated_rows(&ids, &mut expansion);
         expansion
     }
 
