@@ -29,7 +29,33 @@ impl<'m> State<'m> {
     }
 }
 
+/// Where a test of the work is made.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    Caller,
+    /// For a size that can be read only after a test that goes through a table.
+    Callee,
+}
+
 impl<'m> Emitter<'_, 'm> {
+    /// Tests that there is enough work, as far as that falls to one side of the call.
+    pub(crate) fn check_work(&mut self, side: Side) {
+        let scop = self.scop;
+        let has_loop = |assumption: &Assumption| match &assumption.check {
+            Check::Holds(_) => false,
+            Check::Each(_, ranges) => !ranges.is_empty(),
+            Check::Disjoint(regions) => regions.iter().any(|region| region.rows.is_some()),
+        };
+        let quick = scop.assumptions.iter().take_while(|assumption| !has_loop(assumption)).count();
+        for member in self.job.plan.worthwhile.conjuncts() {
+            let params = scop.sources(Param::visited_by(|found| member.mentions(found)));
+            let is_quick = params.into_iter().all(|param| scop.params[param].after <= quick);
+            if is_quick == (side == Side::Caller) {
+                self.check(member, trace::WORK);
+            }
+        }
+    }
+
     pub(crate) fn check_assumptions(&mut self, count: usize) {
         while self.guard.checked < count {
             let number = self.guard.checked;
@@ -191,7 +217,7 @@ impl<'m> Emitter<'_, 'm> {
             Op::Constant(bits) => self.b.module.constant(*bits, *ty),
             Op::Input(input) => self.inputs[*input],
             Op::Param(param) => self.vars[&Var::Param(*param)],
-            Op::Peek => self.load(*ty, args[0]),
+            Op::Peek => self.value_when(args.get(1).copied(), *ty, |e| e.load(*ty, args[0])),
             // It may wrap, as the source's arithmetic does, so no check may share its value.
             Op::Index(index) => self.scoped(|emitter| {
                 let value = emitter.index(index);

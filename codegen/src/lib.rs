@@ -133,6 +133,7 @@ fn behind_guard<'a, 'm>(
     emitter.guard = guard::State::new(refuse, counters);
     emitter.expect_allocations();
     emitter.expect_scratch();
+    emitter.check_work(guard::Side::Callee);
     emitter.check_assumptions(job.scop.assumptions.len());
     emitter.prepare_invariants();
     emitter.allocate();

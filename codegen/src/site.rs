@@ -34,7 +34,7 @@ pub fn connect<'m>(
     // Small problems leave here, without the cost of a call.
     let mut e = Emitter::new(job, start, site.inputs.clone());
     e.guard = guard::State::new(original, generated.counters);
-    job.plan.worthwhile.conjuncts().iter().for_each(|member| e.check(member, trace::WORK));
+    e.check_work(guard::Side::Caller);
     // The back end fuses a product only if it has one use, so a call must not add a needless one.
     for (position, input) in site.inputs.iter_mut().enumerate() {
         if let Some(ty) = input.ty().scalar().filter(|ty| ty.is_float())

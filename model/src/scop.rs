@@ -143,11 +143,21 @@ impl Param {
     }
 }
 
-impl Region {
+impl Check {
     pub fn mentions(&self, exprs: &Exprs, kind: &dyn Fn(Var) -> bool) -> bool {
-        let rows = self.rows.iter().flat_map(|rows| [&rows.first, &rows.last]);
-        exprs.mentions(self.pointer, kind)
-            || rows.chain([&self.start, &self.end]).any(|i| i.mentions(kind))
+        let in_region = |region: &Region| {
+            let rows = region.rows.iter().flat_map(|rows| [&rows.first, &rows.last]);
+            exprs.mentions(region.pointer, kind)
+                || rows.chain([&region.start, &region.end]).any(|i| i.mentions(kind))
+        };
+        match self {
+            Check::Holds(condition) => condition.mentions(kind),
+            Check::Each(test, ranges) => {
+                exprs.mentions(*test, kind)
+                    || ranges.as_flattened().iter().any(|bound| bound.mentions(kind))
+            }
+            Check::Disjoint(regions) => regions.iter().any(in_region),
+        }
     }
 }
 

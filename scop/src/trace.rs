@@ -1,5 +1,6 @@
 //! What the walk saw: every value, access and assumption, each at its place in the nest.
 
+use crate::invariants::Invariants;
 use crate::ledger::Ledger;
 use polynest_llvm::{Block, Value};
 use polynest_model::*;
@@ -269,11 +270,20 @@ impl Cell<'_> {
 }
 
 impl Field {
-    /// Reads the field of the row at `offset`.
-    pub fn read(&self, invariants: &mut crate::invariants::Invariants, offset: &Index) -> ExprId {
-        let value = invariants.peek(self.table, offset, self.ty);
+    /// Reads the field of the row at `offset`. With a condition, it does so only where that holds.
+    pub fn read(
+        &self,
+        invariants: &mut Invariants,
+        offset: &Index,
+        when: Option<ExprId>,
+    ) -> ExprId {
+        let mut peek = |offset: &Index| {
+            let args = [invariants.offset(self.table, offset)].into_iter().chain(when).collect();
+            invariants.scop.exprs.add(Op::Peek, args, self.ty)
+        };
+        let value = peek(offset);
         let Some(minus) = self.minus else { return value };
-        let start = invariants.peek(self.table, &(offset + minus), self.ty);
+        let start = peek(&(offset + minus));
         invariants.distance(start, value)
     }
 }

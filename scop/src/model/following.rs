@@ -20,14 +20,13 @@ pub(super) struct Arrival<'a> {
 }
 
 impl<'m> Builder<'_, '_, 'm> {
-    /// The regions that must be disjoint before the guard does what the source does at a place:
-    /// lists of one write and some trusted cells, each with the iterations whose rows it reads.
-    pub(super) fn checks_before(
-        &mut self,
-        arrival: Arrival,
-    ) -> Build<'m, Vec<(Vec<Region>, Cond)>> {
-        let writes: Vec<_> =
-            self.writes_in_memory().filter(|write| self.may_precede(write.0, arrival)).collect();
+    /// The tests that must pass before the guard does what the source does at a place: one for each
+    /// write, against the trusted cells that it may have changed.
+    pub(super) fn checks_before(&mut self, arrival: Arrival) -> Build<'m, Vec<Check>> {
+        let writes: Vec<_> = self
+            .writes_in_memory()
+            .filter(|write| self.may_precede(self.place(write.0), arrival))
+            .collect();
         let trusted = self.trace.ledger.accesses().filter(|entry| entry.1.is_trusted());
         let exposed: Vec<_> =
             trusted.filter(|entry| self.is_exposed(entry.0, &writes, arrival)).collect();
@@ -45,8 +44,8 @@ impl<'m> Builder<'_, '_, 'm> {
             if open.is_empty() {
                 continue;
             }
-            let Some((written, set)) = self.footprint_before(write, arrival)? else { continue };
-            let exists = if written.rows.is_some() { set } else { Cond::TRUE };
+            let Some((written, exists)) = self.footprint_before(write, arrival)? else { continue };
+            checks.push(Check::Holds(exists));
             let mut regions = vec![written];
             for &cell in open {
                 tested.push(key(cell.0));
@@ -54,14 +53,13 @@ impl<'m> Builder<'_, '_, 'm> {
                     add_trusted(&mut regions, region);
                 }
             }
-            checks.push((regions, exists));
+            checks.push(Check::Disjoint(regions));
         }
         self.tested.extend(tested);
         Ok(checks)
     }
 
-    fn may_precede(&self, write: CellId, arrival: Arrival) -> bool {
-        let at = self.place(write);
+    pub(super) fn may_precede(&self, at: Place, arrival: Arrival) -> bool {
         self.solver.spend(1);
         if at.tick >= arrival.place.tick {
             return self.may_come_round_before(at, arrival);
@@ -103,7 +101,7 @@ impl<'m> Builder<'_, '_, 'm> {
         (set.at(counters), counters)
     }
 
-    /// What an access has covered on arrival, and in which iterations.
+    /// What an access has covered on arrival, and when the guard can read the pointers to its rows.
     fn footprint_before(
         &self,
         (cell, role): (CellId, &Role),
@@ -115,6 +113,14 @@ impl<'m> Builder<'_, '_, 'm> {
             Role::Lookup(reach) => Role::Lookup(reach.at(counters)),
             role => role.clone(),
         };
-        Ok(self.footprint(&cell.at(counters), &role, &set)?.map(|region| (region, set)))
+        let cell = cell.at(counters);
+        let Some(region) = self.footprint(&cell, &role, &set)? else { return Ok(None) };
+        let exists = match (&cell.root, &region.rows) {
+            (Root::Row(_, entry), Some(rows)) => {
+                self.when_rows_exist(&[(entry, &set)], [&rows.first, &rows.last])?
+            }
+            _ => Cond::TRUE,
+        };
+        Ok(Some((region, exists)))
     }
 }

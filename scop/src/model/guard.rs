@@ -2,6 +2,9 @@
 
 use super::*;
 
+pub(super) const ROWS_EXIST: &str =
+    "the nest reads the first and the last row in its range of a table";
+
 impl<'m> Builder<'_, '_, 'm> {
     pub(super) fn assume(&mut self, claim: String, condition: Cond) -> Build<'m, ()> {
         let condition = self.solver.simplify(&condition, &self.context);
@@ -36,19 +39,37 @@ impl<'m> Builder<'_, '_, 'm> {
     /// Adds a test that the planner has no use for, unless the guard has it already.
     pub(super) fn add_check(&mut self, claim: &str, check: Check) {
         self.solver.spend(self.invariants.scop.assumptions.len());
-        if self.scop().assumptions.iter().all(|earlier| earlier.check != check) {
+        let is_new = self.scop().assumptions.iter().all(|earlier| earlier.check != check);
+        if is_new && check != Check::Holds(Cond::TRUE) {
             self.scop().assumptions.push(Assumption { claim: claim.into(), check });
         }
     }
 
-    /// Assumes that a set of iterations is not empty. The guard reads tables, so the range of
-    /// their rows must not be a guess.
-    pub(super) fn assume_reached(&mut self, iterations: &Cond) -> Build<'m, ()> {
-        let sizes = match iterations.is_invariant() {
-            true => iterations.clone(),
-            false => self.solver.project(iterations, &Var::is_param),
+    /// When the source itself reads some entries of a table, so that all between them can be read.
+    /// `uses` are its subscripts, each over its iterations. A range of those may be too wide.
+    pub(super) fn when_rows_exist<const N: usize>(
+        &self,
+        uses: &[(&Index, &Cond)],
+        ends: [&Index; N],
+    ) -> Build<'m, Cond> {
+        let is_read = |end: &Index| {
+            let mut sizes = Cond::FALSE;
+            let hits = uses
+                .iter()
+                .flat_map(|&(row, set)| self.solver.pieces(&set.and(Cond::equal(row, end))));
+            for hit in hits {
+                let shadow = self.solver.project(&hit, &Var::is_param);
+                if self.solver.covers(&hit, &shadow, &Var::is_param) {
+                    sizes = sizes.or(self.solver.simplify(&shadow, &self.context));
+                }
+                if sizes.is_true() {
+                    break;
+                }
+            }
+            self.solver.simplify(&sizes, &self.context)
         };
-        self.assume("inner loops run at least once".into(), sizes)
+        let exist = Cond::all(ends.map(is_read));
+        if exist.is_false() { Err(Reason::NeverValid(ROWS_EXIST.into()).into()) } else { Ok(exist) }
     }
 
     /// Demands on parameters come first and in program order, as loads may be safe only after them.

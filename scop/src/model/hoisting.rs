@@ -31,42 +31,32 @@ impl<'m> Builder<'_, '_, 'm> {
         let mut reached = self.solver.simplify(&path.at(&first), &self.context);
         let arrival = Arrival { place, first: if reached.is_false() { &[] } else { &first } };
         if reached.is_false() {
-            reached = self.when_reached(place)?;
-            self.read_in_reached_row(param, place)?;
+            reached = self.when_reached(place)?.and(self.read_in_reached_row(param, place)?);
         }
         let (numbers, demands): (Vec<_>, Vec<_>) =
             self.demands_before(arrival, event)?.into_iter().unzip();
         let demands = Cond::all(demands);
         let overlaps = self.checks_before(arrival)?;
-        // Only the tests for exits keep the guard from reading past the end of a table.
-        let may_skip_exits = !reached.is_true() && !demands.is_true();
-        let reads_table = overlaps.iter().any(|(regions, _)| regions[0].rows.is_some());
-        let scop = &self.invariants.scop;
+        let scans = self.uniform_checks(Some(arrival))?;
+        let exprs = &self.invariants.scop.exprs;
         let needed = Param::visited_by(|found| {
-            let in_overlap = |(regions, exists): &(Vec<Region>, Cond)| {
-                exists.mentions(found) || regions.iter().any(|r| r.mentions(&scop.exprs, found))
-            };
             reached.mentions(found)
                 || demands.mentions(found)
-                || overlaps.iter().any(in_overlap)
-                || scop.exprs.mentions(scop.params[param].value, found)
+                || overlaps.iter().chain(&scans).any(|check| check.mentions(exprs, found))
+                || exprs.mentions(self.invariants.scop.params[param].value, found)
         });
-        if reads_table && may_skip_exits || !self.sources(needed).is_disjoint(&self.pending) {
+        if !self.sources(needed).is_disjoint(&self.pending) {
             return Err(Reason::ControlFlow.into());
         }
 
-        self.assume(NO_EXIT.into(), reached.negated().or(demands))?;
-        if reached.is_true() {
-            self.settled.extend(numbers);
-        }
+        self.assume(NO_EXIT.into(), demands)?;
+        self.settled.extend(numbers);
         let mut defined = before.or(reached);
         if !path.is_invariant() || !is_first {
             self.assume(LOADED.into(), std::mem::take(&mut defined))?;
         }
-        for (regions, exists) in overlaps {
-            self.assume_reached(&exists)?;
-            self.add_check(NO_OVERLAP, Check::Disjoint(regions));
-        }
+        overlaps.into_iter().for_each(|check| self.add_check(NO_OVERLAP, check));
+        self.add_uniform_checks(scans);
         let after = self.scop().assumptions.len();
         let entry = &mut self.scop().params[param];
         (entry.defined, entry.after) = (defined, after);
@@ -116,11 +106,7 @@ impl<'m> Builder<'_, '_, 'm> {
     fn is_in_guard(&self, param: usize) -> bool {
         let scop = &self.invariants.scop;
         let needed = Param::visited_by(|found| {
-            scop.assumptions.iter().any(|assumption| match &assumption.check {
-                Check::Holds(condition) => condition.mentions(found),
-                Check::Disjoint(regions) => regions.iter().any(|r| r.mentions(&scop.exprs, found)),
-                Check::Each(test, _) => scop.exprs.mentions(*test, found),
-            })
+            scop.assumptions.iter().any(|assumption| assumption.check.mentions(&scop.exprs, found))
         });
         self.sources(needed).contains(&param)
     }

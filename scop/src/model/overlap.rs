@@ -10,18 +10,17 @@ impl<'m> Builder<'_, '_, 'm> {
         let (arrays, mut regions): (Vec<_>, Vec<_>) = self.array_regions()?.into_iter().unzip();
         regions.extend(self.errno_region()?);
         self.add_trusted_regions(&arrays, &mut regions)?;
-        let uniform = self.uniform_checks()?;
+        let uniform = self.uniform_checks(None)?;
         let disjoint =
             |regions| Assumption { claim: NO_OVERLAP.into(), check: Check::Disjoint(regions) };
         // A table is read only once the sizes that say how far are known to stay as they are.
         let blocks: Vec<_> =
             regions.iter().filter(|region| region.rows.is_none()).cloned().collect();
-        let assumptions = &mut self.scop().assumptions;
         if !uniform.is_empty() && blocks.iter().any(|region| region.written) {
-            assumptions.push(disjoint(blocks));
+            self.scop().assumptions.push(disjoint(blocks));
         }
-        assumptions.extend(uniform);
-        assumptions.push(disjoint(regions));
+        self.add_uniform_checks(uniform);
+        self.scop().assumptions.push(disjoint(regions));
         Ok(())
     }
 

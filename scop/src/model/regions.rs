@@ -1,5 +1,6 @@
 //! The memory that each array covers, and the checks that keep its rows apart.
 
+use super::guard::ROWS_EXIST;
 use super::*;
 
 impl<'m> Builder<'_, '_, 'm> {
@@ -44,9 +45,14 @@ impl<'m> Builder<'_, '_, 'm> {
         let mut dimensions: Vec<_> = strides.into_iter().zip(ranges).collect();
         let mut rows = None;
         if let Some(field) = table {
-            let reached = uses.iter().map(|entry| self.solver.project(&entry.1, &Var::is_param));
-            self.assume_reached(&Cond::all(reached))?;
             let (stride, (first, last)) = dimensions.remove(0);
+            let subscripts: Vec<_> =
+                uses.iter().map(|(access, set)| (&access.subscripts[0], set)).collect();
+            let exist = self.when_rows_exist(&subscripts, [&first, &last])?;
+            // The planner gains from knowing that these loops are not empty.
+            let reached = uses.iter().map(|entry| self.solver.project(&entry.1, &Var::is_param));
+            self.assume("inner loops run at least once".into(), Cond::all(reached))?;
+            self.add_check(ROWS_EXIST, Check::Holds(self.solver.simplify(&exist, &self.context)));
             rows = Some(Rows {
                 first: &field + first * &stride,
                 last: field + last * &stride,

@@ -2,6 +2,7 @@
 // and where, the source does.
 //@ options: force
 //@ fast: two_places row_before row_after clamped_row wrapped_test restored
+//@ fast: size_after_rows two_tables after_lengths
 #include "../hazards/hazard.h"
 #include <sys/mman.h>
 
@@ -49,6 +50,48 @@ KERNEL void wrapped_test(long n, long q, double *a, const long *extra) {
     }
 }
 
+// The size of the work can be read only after a test of all rows.
+KERNEL void size_after_rows(long n, double **table, const double *b, const char *size) {
+  for (long t = 0; t < n; t++) {
+    for (long i = 0; i < n; i++)
+      for (long j = 0; j < n; j++) table[i][j] += b[j];
+    long count = **(long *const *)size;
+    for (long i = 0; i < count; i++)
+      for (long k = 0; k < n; k++)
+        for (long j = 0; j < n; j++) table[i][j] += b[k * n + j];
+  }
+}
+
+// The range of `i - 1` starts at -1, but no iteration reads that row.
+KERNEL void odd_rows(long n, double *a, const struct row *rows) {
+  for (long i = 0; i < n; i++)
+    if (i & 1)
+      for (long j = 0; j < n; j++) a[i * n + j] += rows[i - 1].cells[j];
+}
+
+// A short row in the second table ends the loop, so the first may be short too.
+KERNEL long two_tables(long n, long m, double *a, const struct row *r, const struct row *s) {
+  for (long i = 0; i < n; i++) {
+    if (r[i].length < m) return -1;
+    if (s[i].length < m) return i;
+    for (long j = 0; j < m; j++) a[i * m + j] += r[i].cells[j] * s[i].cells[j];
+  }
+  return -2;
+}
+
+KERNEL long after_lengths(long n, long parts, double *a, const struct row *rows) {
+  for (long t = 0; t < n; t++) {
+    for (long i = 0; i < n; i++) {
+      if (rows[i].length < n) return i;
+      for (long j = 0; j < n; j++) a[i * n + j] += rows[i].cells[j];
+    }
+    long count = n / parts;
+    for (long i = 0; i < n; i++)
+      for (long j = 0; j < count; j++) a[i * n + j] += 1;
+  }
+  return -1;
+}
+
 KERNEL void bump(volatile long *cell, long by) { *cell += by; }
 
 // What is stored back was loaded ahead of the nest, and the cell may have changed since.
@@ -76,6 +119,12 @@ int main(void) {
   for (long i = 0; i < n; i++) first[i] = last[i] = (struct row){table[i] = small_doubles(n), n};
   row_before(n, c, first);
   row_after(n, c, last);
+  odd_rows(n, c, first);
+  long *count = &n;
+  size_after_rows(n, table, c, (const char *)&count);
+  printf("%ld %ld\n", two_tables(n, n, c, last, first), after_lengths(n, 2, c, first));
+  first[n - 1].length = 0;
+  printf("%ld %ld\n", two_tables(99, n, c, last, first), after_lengths(n, hide(0), c, first));
   report("rows", 0, c, size);
 
   for (int is_odd = 0; is_odd < 2; is_odd++) {

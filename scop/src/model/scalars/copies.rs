@@ -64,7 +64,21 @@ impl Builder<'_, '_, '_> {
                 let place = self.place(*cell);
                 !self.touched(seen.clone(), access, start, place, &self.domain(place))
             };
-            if writes.iter().all(is_copied) && reads.iter().all(is_kept) {
+            // The value of an exit that was not taken is read and dropped, but its cell may not exist.
+            let is_set = |(cell, _): &(CellId, Access)| {
+                let (domain, is_outer) = (
+                    self.domain(self.place(*cell)),
+                    |var| !matches!(var, Var::Iter(depth) if depth >= rank),
+                );
+                self.dominates(start, self.place(*cell), &domain)
+                    || self.solver.covers(
+                        &self.solver.simplify(&self.trace.domain(start), &domain),
+                        &domain,
+                        &is_outer,
+                    )
+            };
+            if writes.iter().all(is_copied) && reads.iter().all(is_set) && reads.iter().all(is_kept)
+            {
                 self.accesses.extend(reads);
                 self.writes.retain(|write| !writes.contains(write));
                 return true;

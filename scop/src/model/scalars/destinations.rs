@@ -75,7 +75,11 @@ impl Builder<'_, '_, '_> {
         let (hidden, others): (Vec<_>, Vec<_>) = self.writes.iter().copied().partition(is_hidden);
         let is_last = self.trace.depth(stored) == rank && last == stored.tick;
         let ends_right = || {
-            hidden.iter().any(|write| write.0 == store) && self.end_alike(&hidden, &writes, rank)
+            // An outer loop copies the scalar of an inner one, which may by now be the same.
+            let changes: Vec<_> =
+                writes.iter().copied().filter(|&w| !self.is_redundant(w)).collect();
+            hidden.iter().any(|write| write.0 == store)
+                && [&writes, &changes].iter().any(|writes| self.end_alike(&hidden, writes, rank))
         };
         if !is_last && !ends_right() {
             return false;
@@ -98,9 +102,6 @@ impl Builder<'_, '_, '_> {
         writes: &[(CellId, TermId)],
         rank: usize,
     ) -> bool {
-        // An outer loop copies the scalar of an inner one, which may by now be the same.
-        let changes = |write: &&(CellId, TermId)| !self.is_redundant(**write);
-        let writes: Vec<_> = writes.iter().filter(changes).collect();
         let (Some((store, earlier_stores)), Some((write, earlier_writes))) =
             (stores.split_last(), writes.split_last())
         else {

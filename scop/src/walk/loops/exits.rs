@@ -203,8 +203,9 @@ impl<'m> Walker<'_, '_, 'm> {
                     self.read_scalar(root.clone(), ty)
                 }
                 _ => {
+                    let is_sure = exits.len() == 1;
                     let last_values = ways.iter().map(|&(place, predicate, (_, symbol, _))| {
-                        (predicate.clone(), self.last_value(symbol, place, &last))
+                        (predicate.clone(), self.last_value(symbol, place, &last, is_sure))
                     });
                     let last_values = last_values.collect();
                     self.join(last_values, entered)
@@ -215,14 +216,18 @@ impl<'m> Walker<'_, '_, 'm> {
         Ok(edges)
     }
 
-    /// The value that a symbol had when the loop was left at `place`.
-    fn last_value(&mut self, symbol: &Symbol, place: Place, last: &Index) -> Symbol {
+    /// The value that a symbol had when the loop was left at `place`. `is_sure` if it was.
+    fn last_value(&mut self, symbol: &Symbol, place: Place, last: &Index, is_sure: bool) -> Symbol {
         let (counter, ty) = (Var::Iter(self.frames.len()), self.trace.terms[symbol.term].ty);
         let view = symbol.view().filter(|view| !matches!(view.hint(), View::Either(..)));
         let last = Symbol::new(symbol.term, view.map(|view| view.at(counter, last)));
         let is_outer = self.fixed(symbol.term).is_some()
             || self.trace.depth(self.trace.terms[symbol.term].place) <= self.frames.len();
-        let counts = matches!(last.hint(), Some(View::Int { .. } | View::Pointer(..)));
+        let counts = match last.hint() {
+            // Its table is read again, at an entry that may exist only if this exit was taken.
+            Some(View::Pointer(Root::Row(..), _)) => is_sure,
+            view => matches!(view, Some(View::Int { .. } | View::Pointer(..))),
+        };
         let term = match last.view() {
             _ if is_outer => symbol.term,
             Some(view) if counts && view.is_unconditional() => {

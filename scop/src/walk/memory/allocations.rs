@@ -51,9 +51,19 @@ impl<'m> Walker<'_, '_, 'm> {
             Request::Allocate(factors, clears) => {
                 let factors =
                     factors.iter().map(|&n| args.get(n).cloned()).collect::<Option<Vec<_>>>();
+                let factors = factors.ok_or_else(decline)?;
+                // `calloc` fails where the product of its arguments would wrap around.
+                if let [count, size] = &factors[..] {
+                    let fits = Guess::derive(|owed| {
+                        let count = self.unsigned(count.take(owed)?, 64, owed)?;
+                        let size = self.unsigned(size.take(owed)?, 64, owed)?;
+                        owed.require(values::fits(&(count * size), 64));
+                        Some(())
+                    });
+                    self.rely(&fits.ok_or_else(decline)?);
+                }
                 let product = |a, b| self.compute(Operator::Mul, &[a, b], Scalar::INDEX);
-                let size =
-                    factors.ok_or_else(decline)?.into_iter().reduce(product).ok_or_else(decline)?;
+                let size = factors.into_iter().reduce(product).ok_or_else(decline)?;
                 let bytes = self.fixed(size.term).ok_or_else(decline)?;
                 let memory = self.invariants.allocation(call, bytes);
                 let memory = self.hoist(memory);

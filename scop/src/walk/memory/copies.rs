@@ -85,7 +85,7 @@ impl<'m> Walker<'_, '_, 'm> {
 /// arrays, and the rows of one, apart.
 fn copies_forward(to: &View, from: &View, bytes: &Index) -> Cond {
     let (View::Pointer(root, to), View::Pointer(other, from)) = (to, from) else {
-        return Cond::TRUE;
+        return Cond::FALSE;
     };
     let apart = match (root, other) {
         (Root::Row(table, a), Root::Row(same, b)) if table == same => Cond::equal(a, b).negated(),

@@ -40,7 +40,7 @@ impl<'m> Walker<'_, '_, 'm> {
         if !offset.is_invariant() || self.trace.data(self.place).is_some() {
             return None;
         }
-        let value = field.read(self.invariants, &offset);
+        let value = field.read(self.invariants, &offset, None);
         let param = self.invariants.param(value);
         self.trace.events.push(Event::Hoist(self.place, param));
         self.trace.uniforms.push(Uniform { place: self.place, param, field });
