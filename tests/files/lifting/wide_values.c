@@ -1,6 +1,7 @@
 // 64-bit arithmetic that wraps on purpose, with large and with small values.
 //@ options: default force
 //@ fast: untagged signed_half
+//@ no-remark: internal error
 #include "../hazards/hazard.h"
 
 KERNEL void untagged(int n, uint64_t tagged, int64_t *c, const int64_t *a) {
@@ -32,6 +33,14 @@ KERNEL void clamped(int n, int64_t low, int64_t high, int64_t *c, const int64_t 
     }
 }
 
+// The bound on `j` has a factor whose square is 2^64.
+KERNEL void high_word(long n, long low, uint64_t high, int64_t *c, const int64_t *a) {
+  for (long i = 0; i < n - 7; i++)
+    for (long j = 0; j < 7; j++)
+      if (3 * j + 250 * low < (int64_t)(high << 32))
+        for (long k = 0; k < n; k++) c[i * n + k] += a[j] * a[(i + j) * n + k];
+}
+
 int main(void) {
   int n = hide(101), size = n * n * 8;
   int64_t *a = malloc(size), *c = calloc(size, 1);
@@ -45,5 +54,7 @@ int main(void) {
     printf("%lld\n", (long long)signed_half(n, value, c, a));
     clamped(n, -value, value, c, a);
     report("clamped", v, c, size);
+    high_word(n, hide(17179869), value >> 5 & 1, c, a);
+    report("high_word", v, c, size);
   }
 }

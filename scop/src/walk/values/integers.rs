@@ -51,7 +51,11 @@ impl<'m> Walker<'_, '_, 'm> {
             }
             (Operator::ICmp(predicate), [a, b]) if !(fixed && bits < 32) => {
                 let (a, b) = (self.signed(a, bits, owed)?, self.signed(b, bits, owed)?);
-                View::Bool(compare(*predicate, &a, &b, owed))
+                let condition = compare(*predicate, &a, &b, owed);
+                if condition.has(&has_huge_factor) {
+                    return None;
+                }
+                View::Bool(condition)
             }
             (Operator::And, [View::Bool(a), View::Bool(b)]) => View::Bool(a.and(b)),
             (Operator::Or, [View::Bool(a), View::Bool(b)]) => View::Bool(a.or(b)),
@@ -297,4 +301,9 @@ impl<'m> Walker<'_, '_, 'm> {
             _ => return None,
         })
     }
+}
+
+/// Whether multiplying two of its coefficients, as planning does to combine bounds, could overflow.
+fn has_huge_factor(index: &Index) -> bool {
+    index.terms().iter().any(|term| term.1.unsigned_abs() > 1 << 31)
 }
