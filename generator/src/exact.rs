@@ -79,7 +79,9 @@ impl Proof<'_> {
                 Range::integers(constant.unsigned_abs() as f64).times(Range { largest: unit, unit })
             }
             Expression::Index(index) | Expression::Quotient(index, _) => self.index(index),
-            Expression::Field(_) => Range::integers(f64::INFINITY),
+            Expression::Field(_) | Expression::FieldQuotient { .. } => {
+                Range::integers(f64::INFINITY)
+            }
             Expression::Read(place) => self.read(place)?,
             Expression::Apply(operation, operands) => self.apply(*operation, operands, ty)?,
         };

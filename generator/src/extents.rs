@@ -6,8 +6,9 @@
 use crate::affine::{Affine, Sizes};
 use crate::program::{
     Condition, Container, Expression, Field, Form, LABELS, Layout, Loop, Member, Place, Program,
-    Slot, Statement, Subscript, Twist,
+    Slot, Statement, Subscript, Twist, Type,
 };
+use crate::visit::sites;
 use std::collections::BTreeSet;
 
 /// Everything here is a function of the sizes alone.
@@ -47,10 +48,16 @@ impl Use {
 impl Extents {
     pub fn of(program: &Program) -> Extents {
         let classes = vec![None; program.arrays.len()];
-        let (requirements, trip_counts, used_unbound, loops, facts, bound) = Default::default();
+        let (requirements, trip_counts, used_unbound, loops, facts, bound, tested, divisors) =
+            Default::default();
         let extents = Extents { classes, requirements, trip_counts, used_unbound };
-        let mut walk = Walk { program, extents, loops, facts, bound };
+        let mut walk = Walk { program, extents, loops, facts, bound, tested, divisors };
         walk.block(&program.body);
+        // A test says nothing about a field that may have changed since.
+        let may_change = |&array: &usize| {
+            walk.extents.class(program.arrays[array].class).is_some_and(|used| used.rearranged)
+        };
+        walk.require_that(!walk.divisors.iter().any(may_change));
 
         let mut extents = walk.extents;
         for (array, used) in program.arrays.iter().zip(&extents.classes) {
@@ -101,21 +108,46 @@ pub fn least(loops: &[&Loop], value: &Affine) -> Affine {
     greatest(loops, &(value * -1)) * -1
 }
 
+/// If each iteration starts with `if (row.field < least) return`, the last row's field and that least value.
+fn last_row_test(header: &Loop, body: &[Statement]) -> Option<(Field, Affine)> {
+    let Statement::If(
+        Condition::Less(Type::I64, Expression::Field(field), Expression::Index(least)),
+        then,
+        _,
+    ) = body.first()?
+    else {
+        return None;
+    };
+    let runs_in_full = header.form == Form::Counted
+        && header.step == 1
+        && header.band.is_none()
+        && sites(body).iter().all(|site| *site.statement != Statement::Break);
+    let row = field.slot.row.as_ref()?.substitute(header.variable(), &(&header.upper - 1));
+    let last = Field { slot: Slot { row: Some(row), ..field.slot }, ..*field };
+    (runs_in_full && *then == [Statement::Return] && !least.has_counters())
+        .then(|| (last, least.clone()))
+}
+
 struct Walk<'a> {
     program: &'a Program,
     extents: Extents,
     loops: Vec<&'a Loop>,
     /// What enclosing conditions say is not negative.
-    facts: Vec<&'a Affine>,
+    facts: Vec<Affine>,
     /// The arrays that have surely been bound by now.
     bound: Vec<usize>,
+    /// Fields that earlier loops have found to be at least some value.
+    tested: Vec<(Field, Affine)>,
+    /// The arrays whose fields the program divides by.
+    divisors: Vec<usize>,
 }
 
 impl<'a> Walk<'a> {
     fn block(&mut self, block: &'a [Statement]) {
-        let bound = self.bound.len();
+        let (bound, tested) = (self.bound.len(), self.tested.len());
         block.iter().for_each(|statement| self.statement(statement));
         self.bound.truncate(bound);
+        self.tested.truncate(tested);
     }
 
     fn statement(&mut self, statement: &'a Statement) {
@@ -131,13 +163,16 @@ impl<'a> Walk<'a> {
                 self.loops.push(header);
                 self.block(body);
                 self.loops.pop();
+                if let Some(test) = last_row_test(header, body) {
+                    self.require(&(&header.upper - &header.lower - 1));
+                    self.tested.push(test);
+                }
             }
             Statement::If(condition, then, otherwise) => {
                 let known = self.facts.len();
                 condition.operands().iter().for_each(|(_, value)| self.expression(value));
-                if let Condition::NonNegative(fact) = condition {
-                    self.facts.push(fact);
-                }
+                let fact = self.fact(condition);
+                self.facts.extend(fact);
                 self.block(then);
                 self.facts.truncate(known);
                 self.block(otherwise);
@@ -152,6 +187,7 @@ impl<'a> Walk<'a> {
                 self.count_work();
             }
             Statement::Break => self.require_that(!self.loops.is_empty()),
+            Statement::Return => {}
             Statement::Observe(value) => self.expression(value),
             &Statement::Swap(first, second) => {
                 for array in [first, second] {
@@ -186,6 +222,18 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// What is not negative where the condition holds.
+    fn fact(&mut self, condition: &Condition) -> Option<Affine> {
+        let (value, least) = match condition {
+            Condition::NonNegative(fact) => return Some(fact.clone()),
+            Condition::NonZero(value) => (value, 1),
+            Condition::Congruent { value, remainder, .. } => (value, *remainder),
+            _ => return None,
+        };
+        self.require(value);
+        Some(value - least)
+    }
+
     fn count_work(&mut self) {
         let trips = self.loops.iter().map(|header| self.greatest(&(&header.upper - &header.lower)));
         self.extents.trip_counts.push(trips.collect());
@@ -199,6 +247,12 @@ impl<'a> Walk<'a> {
                 operands.iter().for_each(|operand| self.expression(operand))
             }
             Expression::Quotient(_, divisor) => self.require(&(divisor - 1)),
+            Expression::FieldQuotient { field, unit, .. } => {
+                self.field(field);
+                self.require(&(unit - 1));
+                self.require_that(self.tested.contains(&(field.clone(), unit.clone())));
+                self.divisors.push(field.slot.array);
+            }
             Expression::Constant(_) | Expression::Index(_) => {}
         }
     }
@@ -293,6 +347,10 @@ impl<'a> Walk<'a> {
     }
 
     fn require(&mut self, non_negative: &Affine) {
+        let follows_from = |fact| least(&self.loops, &(non_negative - fact)).is_never_negative();
+        if !non_negative.is_constant() && self.facts.iter().any(follows_from) {
+            return;
+        }
         let least = self.greatest(&(non_negative * -1)) * -1;
         if !least.is_never_negative() && !self.extents.requirements.contains(&least) {
             self.extents.requirements.push(least);
@@ -301,7 +359,7 @@ impl<'a> Walk<'a> {
 
     fn greatest(&self, value: &Affine) -> Affine {
         // Adding a fact gives an upper bound, and the exact one if the counters or all variables cancel.
-        let mut bounds = self.facts.iter().map(|&fact| value + fact);
+        let mut bounds = self.facts.iter().map(|fact| value + fact);
         let from_fact = bounds.find(|bound| {
             if value.has_counters() {
                 !bound.has_counters()
@@ -348,6 +406,17 @@ mod tests {
                     }
                     Statement::If(Condition::NonNegative(fact), then, otherwise) => {
                         self.block(if self.value(fact) >= 0 { then } else { otherwise });
+                    }
+                    Statement::If(Condition::NonZero(value), then, otherwise) => {
+                        self.block(if self.value(value) != 0 { then } else { otherwise });
+                    }
+                    Statement::If(
+                        Condition::Congruent { value, modulus, remainder },
+                        then,
+                        otherwise,
+                    ) => {
+                        let holds = self.value(value) % modulus == *remainder;
+                        self.block(if holds { then } else { otherwise });
                     }
                     Statement::If(condition, then, otherwise) => {
                         condition.operands().iter().for_each(|(_, value)| self.expression(value));

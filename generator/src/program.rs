@@ -205,6 +205,7 @@ pub enum Statement {
     If(Condition, Vec<Statement>, Vec<Statement>),
     /// Leaves the innermost loop, or in C and C++ a switch inside it.
     Break,
+    Return,
     /// Computes the value in the given type, which has at least 32 bits.
     Assign(Place, Type, Expression),
     /// Exchanges the pointers to two arrays of one class.
@@ -277,6 +278,14 @@ pub enum Condition {
     NonNegative(Affine),
     Zero(Affine),
     Even(Affine),
+    /// `!=`, on a value that must not be negative.
+    NonZero(Affine),
+    /// `value % modulus == remainder`, on a value that must not be negative.
+    Congruent {
+        value: Affine,
+        modulus: i64,
+        remainder: i64,
+    },
     Less(Type, Expression, Expression),
     Not(Box<Condition>),
     /// Two conditions around `&`, `|`, `&&` or `||`.
@@ -317,6 +326,12 @@ pub enum Expression {
     Index(Affine),
     /// A division that does not test its divisor, which must be positive.
     Quotient(Affine, Affine),
+    /// `dividend / (field / unit)`. An earlier loop must return if the field is less than the unit.
+    FieldQuotient {
+        dividend: Affine,
+        field: Field,
+        unit: Affine,
+    },
     Read(Place),
     Field(Field),
     Apply(Operation, Vec<Expression>),
@@ -412,7 +427,11 @@ impl Condition {
             Condition::Less(ty, left, right) => vec![(*ty, left), (*ty, right)],
             Condition::Not(inner) => inner.operands(),
             Condition::Joined(_, parts) => parts.iter().flat_map(Condition::operands).collect(),
-            Condition::NonNegative(_) | Condition::Zero(_) | Condition::Even(_) => Vec::new(),
+            Condition::NonNegative(_)
+            | Condition::Zero(_)
+            | Condition::Even(_)
+            | Condition::NonZero(_)
+            | Condition::Congruent { .. } => Vec::new(),
         }
     }
 }

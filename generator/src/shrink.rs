@@ -159,6 +159,7 @@ fn replacements(statement: &Statement) -> Vec<Vec<Statement>> {
         }
         Statement::Swap(..)
         | Statement::Break
+        | Statement::Return
         | Statement::Observe(_)
         | Statement::Move { .. }
         | Statement::Bind { .. }

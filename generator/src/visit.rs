@@ -81,7 +81,7 @@ pub fn visit(block: &mut [Statement], found: &mut dyn FnMut(Part)) {
                 visit_place(place, found);
                 visit_value(value, found);
             }
-            Statement::Swap(..) | Statement::Break => {}
+            Statement::Swap(..) | Statement::Break | Statement::Return => {}
             Statement::Move { to, from, .. } => {
                 visit_slot(to, found);
                 visit_slot(from, found);
@@ -109,9 +109,11 @@ fn visit_header(header: &mut Loop, found: &mut dyn FnMut(Part)) {
 
 fn visit_condition(condition: &mut Condition, found: &mut dyn FnMut(Part)) {
     match condition {
-        Condition::NonNegative(value) | Condition::Zero(value) | Condition::Even(value) => {
-            found(Part::Affine(value))
-        }
+        Condition::NonNegative(value)
+        | Condition::Zero(value)
+        | Condition::Even(value)
+        | Condition::NonZero(value)
+        | Condition::Congruent { value, .. } => found(Part::Affine(value)),
         Condition::Less(_, left, right) => {
             visit_value(left, found);
             visit_value(right, found);
@@ -130,6 +132,11 @@ fn visit_value(value: &mut Expression, found: &mut dyn FnMut(Part)) {
         Expression::Quotient(dividend, divisor) => {
             found(Part::Affine(dividend));
             found(Part::Affine(divisor));
+        }
+        Expression::FieldQuotient { dividend, field, unit } => {
+            found(Part::Affine(dividend));
+            visit_field(field, found);
+            found(Part::Affine(unit));
         }
         Expression::Read(place) => visit_place(place, found),
         Expression::Field(field) => visit_field(field, found),

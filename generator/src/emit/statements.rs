@@ -27,6 +27,7 @@ impl<'a> Printer<'a> {
                 "}".to_owned()
             }
             Statement::Break => "break;".to_owned(),
+            Statement::Return => "return;".to_owned(),
             Statement::Switch(value, cases) => {
                 let value = self.value(value, Type::I32);
                 self.line(&syntax.open_switch(&value, cases.len()));

@@ -18,6 +18,12 @@ impl Printer<'_> {
                     .map(|index| self.value(&Expression::Index(index.clone()), Type::I64));
                 syntax.cast(&format!("({dividend} / {divisor})"), ty)
             }
+            Expression::FieldQuotient { dividend, field, unit } => {
+                let [dividend, unit] = [dividend, unit]
+                    .map(|index| self.value(&Expression::Index(index.clone()), Type::I64));
+                let field = self.value(&Expression::Field(field.clone()), Type::I64);
+                syntax.cast(&format!("({dividend} / ({field} / {unit}))"), ty)
+            }
             Expression::Field(field) => syntax.cast(&self.field(field, false), ty),
             Expression::Read(place) => {
                 syntax.convert(self.place(place), self.program.type_of(place), ty)
@@ -43,6 +49,10 @@ impl Printer<'_> {
                 // Adding has the same parity as subtracting, and cannot wrap around.
                 let (positive, negative) = value.split();
                 format!("({}) % 2 == 0", self.natural(&(positive + negative)))
+            }
+            Condition::NonZero(value) => self.comparison(value, "!="),
+            Condition::Congruent { value, modulus, remainder } => {
+                format!("({}) % {modulus} == {remainder}", self.natural(value))
             }
             Condition::Not(inner) => format!("!({})", self.condition(inner)),
             Condition::Joined(operator, parts) => {

@@ -1,8 +1,10 @@
-//! Loops that `break` on a test of their counter.
+//! Loops that end early, on a test of their counter or of a row's length.
 
 use super::only_if;
 use crate::generate::builder::Builder;
-use crate::program::{Condition, Loop, Statement};
+use crate::program::Expression::{self, Constant, Index};
+use crate::program::Operation::Add;
+use crate::program::{Condition, Loop, Place, Statement, Type};
 use crate::visit::elements;
 
 impl Builder {
@@ -33,6 +35,62 @@ impl Builder {
             }
             builder.add_exit(body, test);
             Some(())
+        })
+    }
+
+    /// One loop returns at a short row. A second uses a quotient that traps if the last row is short.
+    pub(super) fn exit_at_short_row(&mut self, body: &mut Vec<Statement>) -> Option<()> {
+        self.rewrite(body, |builder, around, statement| {
+            let Statement::Loop(header, mut body) = statement.clone() else { return None };
+            let slot = builder.current_row(&[&header], &body)?;
+            let extent = builder.arrays[slot.array].last_extent().clone();
+            let unit = builder.pick(&[1.into(), 2.into(), 3.into(), extent]);
+            let mut field = builder.row_field(slot, builder.size_member());
+            let is_short =
+                Condition::Less(Type::I64, Expression::Field(field.clone()), Index(unit.clone()));
+            let testing = [vec![only_if(is_short, Statement::Return)], body.clone()].concat();
+
+            field.slot.row =
+                field.slot.row.map(|row| row.substitute(header.variable(), &(&header.upper - 1)));
+            let value = Expression::FieldQuotient { dividend: builder.size(), field, unit };
+            let quotient = builder.scalar_of(Type::I64);
+            builder.depend_on(
+                &mut body,
+                quotient.read(),
+                Type::I64,
+                Index(header.variable().into()),
+            )?;
+            let all = vec![
+                Statement::Loop(header.clone(), testing),
+                Statement::Assign(quotient, Type::I64, value),
+                Statement::Loop(header, body),
+            ];
+            // A loop around both keeps them in one nest.
+            let time = builder.time_axis();
+            Some(if around.is_empty() { builder.nest(&[], &[time], all) } else { all })
+        })
+    }
+
+    /// `if (j >= p) { x = 0; break; } x = u[p - 1];`, and a store of `x` after the loop. `u` may be empty.
+    pub(super) fn value_of_one_exit(&mut self, body: &mut Vec<Statement>) -> Option<()> {
+        self.rewrite(body, |builder, around, statement| {
+            let Statement::Loop(header, mut body) = statement.clone() else { return None };
+            around.first()?;
+            let end = if builder.chance(0.7) { builder.size() } else { builder.counter(around) };
+            let margin = &end - 1 - header.variable();
+            let index = if builder.chance(0.7) { end - 1 } else { margin.clone() };
+            let loaded = Place::element(builder.new_array_of(builder.ty, &[]), [index]);
+            let value = builder.scalar_of(builder.ty);
+            let total = builder.cell_per_iteration(&[around, &[&header]].concat());
+            let stay = vec![
+                builder.assign(&value, loaded.read()),
+                builder.assign(&total, Add.of([total.read(), value.read()])),
+            ];
+            let clear = builder.assign(&value, Constant(0));
+            let leave = vec![clear.clone(), Statement::Break];
+            body.push(Statement::If(Condition::NonNegative(margin), stay, leave));
+            let result = builder.cell_per_iteration(around);
+            Some(vec![clear, Statement::Loop(header, body), builder.assign(&result, value.read())])
         })
     }
 

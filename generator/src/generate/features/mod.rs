@@ -59,7 +59,9 @@ const FEATURES: &[(&str, usize, Edit)] = &[
     ("cell restored", 10, Builder::cell_restored),
     ("early exit", 14, Builder::early_exit),
     ("exit between swaps", 8, Builder::exit_between_swaps),
-    ("neighbouring row", 12, Builder::neighbouring_row),
+    ("exit at a short row", 12, Builder::exit_at_short_row),
+    ("value of one exit", 12, Builder::value_of_one_exit),
+    ("neighbouring row", 24, Builder::neighbouring_row),
     ("clamped row", 6, Builder::clamped_row),
 ];
 

@@ -112,20 +112,20 @@ impl Builder {
         })
     }
 
-    /// `if (i > 0) … a[i - 1]`: the row that the condition rules out lies in a guard page.
+    /// `a[i - 1]` under `i > 0`, `i != 0` or `i % 2 == 1`: the row that the condition rules out lies in a guard page.
     pub(super) fn neighbouring_row(&mut self, body: &mut Vec<Statement>) -> Option<()> {
         self.rewrite_outer_body(body, |builder, loops, body| {
             let slot = builder.current_row(loops, body)?;
             let (array, row) = (slot.array, slot.row.clone()?);
             builder.store_by_rows(array, Layout::RowPointers);
-            if builder.chance(0.7) {
+            if builder.chance(0.4) {
                 let limit = Form::Limited(builder.row_field(slot, builder.size_member()));
                 let extent = builder.arrays[array].last_extent().clone();
                 builder.reform_loop(body, |_, header, _| {
                     (&header.upper - &extent).is_constant().then(|| limit.clone())
                 });
             }
-            let distance = builder.pick(&[-1, -1, -2, 1]);
+            let distance: i64 = builder.pick(&[-1, -1, -2, 1, 1]);
             let neighbour = &row + distance;
             visit(body, &mut |part| {
                 let index =
@@ -142,14 +142,29 @@ impl Builder {
                     *index = neighbour.clone();
                 }
             });
-            let margin = if distance < 0 {
-                neighbour
+            // The compiler cannot know that another size is the number of rows.
+            let rows = if builder.rng.bool() {
+                builder.size()
             } else {
-                &builder.arrays[array].shape[0] - 1 - neighbour
+                builder.arrays[array].shape[0].clone()
             };
-            *body = vec![Statement::If(Condition::NonNegative(margin), body.clone(), Vec::new())];
+            let margin = if distance < 0 { neighbour } else { rows - 1 - neighbour };
+            let test = builder.margin_test(margin, distance.abs());
+            *body = vec![Statement::If(test, body.clone(), Vec::new())];
             Some(())
         })
+    }
+
+    /// A condition that fails where the margin is negative, which it is by at most `overhang`.
+    fn margin_test(&mut self, margin: Affine, overhang: i64) -> Condition {
+        match self.rng.u32(..3) {
+            0 => Condition::NonNegative(margin),
+            1 if overhang == 1 => Condition::NonZero(margin + 1),
+            _ => {
+                let modulus = overhang + self.pick(&[1, 1, 2, 3]);
+                Condition::Congruent { value: margin + overhang, modulus, remainder: overhang }
+            }
+        }
     }
 
     /// Reads one row of a matrix that the nest writes. Before it is clamped, its number is far outside the table.
@@ -174,7 +189,7 @@ impl Builder {
     }
 
     /// A row that the block uses, and that changes with the loops around it.
-    fn current_row(&mut self, loops: &[&Loop], block: &[Statement]) -> Option<Slot> {
+    pub(super) fn current_row(&mut self, loops: &[&Loop], block: &[Statement]) -> Option<Slot> {
         let rows = elements(block).into_iter().filter_map(|(array, subscripts)| {
             let row = &subscripts[0].index;
             (subscripts.len() > 1 && row.has_counters() && is_known(row, loops))
@@ -183,12 +198,12 @@ impl Builder {
         self.rng.choice(rows.collect::<Vec<_>>())
     }
 
-    fn size_member(&self) -> Member {
+    pub(super) fn size_member(&self) -> Member {
         if self.dialect.language == Language::C { Member::Count } else { Member::Length }
     }
 
     /// Changes the array's layout so that its rows have the member.
-    fn row_field(&mut self, slot: Slot, member: Member) -> Field {
+    pub(super) fn row_field(&mut self, slot: Slot, member: Member) -> Field {
         let layout =
             if member == Member::Length { Layout::RowPointers } else { Layout::RowRecords };
         self.store_by_rows(slot.array, layout);
