@@ -42,9 +42,8 @@ impl<'m> Emitter<'_, 'm> {
     pub(crate) fn check_work(&mut self, side: Side) {
         let scop = self.scop;
         let has_loop = |assumption: &Assumption| match &assumption.check {
-            Check::Holds(_) => false,
             Check::Each(_, ranges) => !ranges.is_empty(),
-            Check::Disjoint(regions) => regions.iter().any(|region| region.rows.is_some()),
+            check => check.lists_rows(),
         };
         let quick = scop.assumptions.iter().take_while(|assumption| !has_loop(assumption)).count();
         for member in self.job.plan.worthwhile.conjuncts() {

@@ -144,6 +144,11 @@ impl Param {
 }
 
 impl Check {
+    /// Whether it reads the pointers of a table.
+    pub fn lists_rows(&self) -> bool {
+        matches!(self, Check::Disjoint(regions) if regions.iter().any(|region| region.rows.is_some()))
+    }
+
     pub fn mentions(&self, exprs: &Exprs, kind: &dyn Fn(Var) -> bool) -> bool {
         let in_region = |region: &Region| {
             let rows = region.rows.iter().flat_map(|rows| [&rows.first, &rows.last]);

@@ -15,7 +15,7 @@ use crate::target::target_of;
 use crate::{admit, export, names};
 use polynest_codegen::HANDLED;
 use polynest_llvm::{Analyses, Block, Function, Location, catch_panic};
-use polynest_model::{Check, Plan, Scop, Target};
+use polynest_model::{Plan, Scop, Target};
 use polynest_options::Options;
 use polynest_scop::{Cfg, Lifted, Limits, LoopId, Nest, Source, user_location};
 use polynest_script::{Failure, Section};
@@ -174,13 +174,9 @@ impl<'m> Optimizer<'_, 'm> {
         solver.status().map_err(Failure::from)?;
         let mut lifted = lifted?;
         lifted.scop = rewritten(lifted.scop, solver)?;
-        let lists_rows = |check: &Check| match check {
-            Check::Disjoint(regions) => regions.iter().any(|region| region.rows.is_some()),
-            _ => false,
-        };
         let scop = &lifted.scop;
         let allocates = (0..scop.params.len()).any(|param| scop.is_allocation(param));
-        if !self.target.heap && (allocates || scop.assumptions.iter().any(|a| lists_rows(&a.check)))
+        if !self.target.heap && (allocates || scop.assumptions.iter().any(|a| a.check.lists_rows()))
         {
             return Err(polynest_schedule::Refusal::NoHeap.into());
         }

@@ -39,13 +39,15 @@ struct Builder<'a, 's, 'm> {
     writes: Vec<(CellId, TermId)>,
     /// The magnitude that the guard has held each parameter to so far.
     limits: FxHashMap<usize, i64>,
-    /// The writes that it has tested against trusted cells so far, each with the number of its
-    /// loops of which only the first iteration was tested.
-    tested: FxHashSet<(CellId, CellId, usize)>,
+    /// The pairs of a write and a trusted cell that it has tested so far, each with the number of
+    /// its loops of which only the first iteration was tested.
+    tested: FxHashSet<[(CellId, usize); 2]>,
     /// Likewise the demands that it has tested ahead of their turn, by the numbers of their events.
     settled: FxHashSet<(usize, usize)>,
     /// The parameters that may trap, and that it cannot compute yet.
     pending: FxHashSet<usize>,
+    /// The fields of tables that it reads in another row than the walk did.
+    moved: FxHashSet<usize>,
 }
 
 pub fn build<'a, 'm>(
@@ -59,7 +61,7 @@ pub fn build<'a, 'm>(
         reads.extend((*role == Role::Read).then_some(cell));
         writes.extend(role.written().map(|value| (cell, value)));
     }
-    let (context, accesses, limits, tested, settled, pending) = Default::default();
+    let (context, accesses, limits, tested, settled, pending, moved) = Default::default();
     let mut builder = Builder {
         trace,
         invariants,
@@ -73,9 +75,11 @@ pub fn build<'a, 'm>(
         tested,
         settled,
         pending,
+        moved,
     };
     // Several steps go through all accesses for each access.
     builder.charge((builder.reads.len() + builder.writes.len()).pow(2) / 4)?;
+    builder.check_scans_are_safe()?;
     builder.assume_demands()?;
     builder.split_flat_loops()?;
     builder.find_arrays()?;

@@ -11,6 +11,9 @@ pub type TermId = usize;
 pub type CellId = usize;
 pub type ScopeId = usize;
 
+/// The scope in which the nest starts.
+pub const ENTRY: ScopeId = 0;
+
 pub const NO_WRAP: &str = "sizes and subscripts do not wrap around or change";
 pub const NO_EXIT: &str = "no bounds check or other early exit is taken";
 
@@ -115,6 +118,8 @@ pub enum Obligation {
     Moderate(usize),
     /// Two addresses lie in the same half of memory, so that their distance says which is lower.
     SameHalf(ExprId, ExprId),
+    /// A table that was read ahead of the nest is still there.
+    Alive(ExprId),
     /// A cell that was read holds what it held when the nest started.
     Unchanged(CellId),
     /// The entry of [`Trace::uniforms`] with this number is right.

@@ -29,14 +29,14 @@ impl<'m> Builder<'_, '_, 'm> {
             .collect();
         let trusted = self.trace.ledger.accesses().filter(|entry| entry.1.is_trusted());
         let exposed: Vec<_> =
-            trusted.filter(|entry| self.is_exposed(entry.0, &writes, arrival)).collect();
+            trusted.filter(|entry| self.is_exposed(*entry, &writes, arrival)).collect();
         let (mut checks, mut tested) = (Vec::new(), Vec::new());
         for &write in &writes {
             self.charge(exposed.len())?;
             // A test of the first iteration says nothing of the others.
-            let key = |cell: CellId| {
-                (write.0, cell, self.shared_counters(self.place(write.0), arrival).len())
-            };
+            let shared =
+                |cell: CellId| (cell, self.shared_counters(self.place(cell), arrival).len());
+            let key = |cell: CellId| [shared(write.0), shared(cell)];
             let is_open = |cell: &&(CellId, &Role)| {
                 !self.tested.contains(&key(cell.0)) && !self.is_harmless(write, **cell)
             };
@@ -76,12 +76,21 @@ impl<'m> Builder<'_, '_, 'm> {
     }
 
     /// Whether the source may have read a cell after one of the writes, by the time it arrives.
-    fn is_exposed(&self, cell: CellId, writes: &[(CellId, &Role)], arrival: Arrival) -> bool {
-        let place = self.place(cell);
-        let is_read_again = || self.shared_counters(place, arrival).len() < self.trace.depth(place);
-        place.tick < arrival.place.tick
-            && !writes.is_empty()
-            && (self.place(writes[0].0).tick < place.tick || is_read_again())
+    fn is_exposed(
+        &self,
+        (cell, role): (CellId, &Role),
+        writes: &[(CellId, &Role)],
+        arrival: Arrival,
+    ) -> bool {
+        let (place, Some(first_write)) = (self.place(cell), writes.first()) else { return false };
+        if place.tick >= arrival.place.tick {
+            // The guard has drawn no conclusion from a load that it has yet to make.
+            let is_pending =
+                matches!(role, Role::Invariant(Some(param)) if self.pending.contains(param));
+            return !is_pending && self.may_come_round_before(place, arrival);
+        }
+        let is_read_again = self.shared_counters(place, arrival).len() < self.trace.depth(place);
+        self.place(first_write.0).tick < place.tick || is_read_again
     }
 
     /// The counters, on arrival, of the loops that are around an earlier place too.

@@ -87,6 +87,7 @@ impl<'m> Builder<'_, '_, 'm> {
                 }
                 Event::Hoist(place, param) => self.define_param(param, place, n)?,
                 Event::Owed(Obligation::SameHalf(a, b)) => self.assume_same_half(a, b),
+                Event::Owed(Obligation::Alive(table)) => self.assume_table_is_read(table)?,
                 Event::Owed(Obligation::Moderate(param)) => self.assume_moderate(param)?,
                 _ => {}
             }

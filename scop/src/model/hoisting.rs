@@ -22,13 +22,16 @@ impl<'m> Builder<'_, '_, 'm> {
         if before.is_true() {
             return Ok(());
         }
-        // Once the guard has computed it, only the first place's condition can vouch for that.
-        if !is_first && self.is_in_guard(param) {
+        let (path, first) = (self.trace.path(place), self.trace.first_iteration(place));
+        let mut reached = self.solver.simplify(&path.at(&first), &self.context);
+        // Only the first place can vouch for what the guard has computed already, or for one row of
+        // a table if the second place reads another.
+        let may_differ = self.moved.contains(&param)
+            || reached.is_false() && self.uniform_at(param, place).is_some();
+        if !is_first && (may_differ || self.is_in_guard(param)) {
             return self.assume(LOADED.into(), before);
         }
         self.pending.insert(param);
-        let (path, first) = (self.trace.path(place), self.trace.first_iteration(place));
-        let mut reached = self.solver.simplify(&path.at(&first), &self.context);
         let arrival = Arrival { place, first: if reached.is_false() { &[] } else { &first } };
         if reached.is_false() {
             reached = self.when_reached(place)?.and(self.read_in_reached_row(param, place)?);
@@ -55,12 +58,32 @@ impl<'m> Builder<'_, '_, 'm> {
         if !path.is_invariant() || !is_first {
             self.assume(LOADED.into(), std::mem::take(&mut defined))?;
         }
-        overlaps.into_iter().for_each(|check| self.add_check(NO_OVERLAP, check));
+        // Scans need sizes that stay as they are, and show how far the source gets in a table.
+        let (of_rows, of_blocks): (Vec<_>, Vec<_>) =
+            overlaps.into_iter().partition(Check::lists_rows);
+        of_blocks.into_iter().for_each(|check| self.add_check(NO_OVERLAP, check));
         self.add_uniform_checks(scans);
+        of_rows.into_iter().for_each(|check| self.add_check(NO_OVERLAP, check));
         let after = self.scop().assumptions.len();
         let entry = &mut self.scop().params[param];
         (entry.defined, entry.after) = (defined, after);
         self.pending.remove(&param);
+        Ok(())
+    }
+
+    /// Assumes that the nest itself reads a table, which may have been freed otherwise.
+    pub(super) fn assume_table_is_read(&mut self, table: ExprId) -> Build<'m, ()> {
+        let mut cells = self.trace.ledger.accesses().map(|(cell, _)| &self.trace.cells[cell]);
+        let read = cells.find(|cell| cell.root == Root::Fixed(table) && cell.source.is_some());
+        let place = read.ok_or(Reason::Pointer)?.place;
+        drop(cells);
+        let sizes = self.solver.project(&self.domain(place), &Var::is_param);
+        let is_ready = |member: &Cond| {
+            self.sources(Param::visited_by(|found| member.mentions(found)))
+                .is_disjoint(&self.pending)
+        };
+        let sizes = self.solver.simplify(&sizes, &self.context).filter(is_ready);
+        self.add_check(LOADED, Check::Holds(sizes));
         Ok(())
     }
 

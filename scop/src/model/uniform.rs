@@ -103,12 +103,80 @@ impl<'m> Builder<'_, '_, 'm> {
         Ok(exist)
     }
 
+    pub(super) fn uniform_at(&self, param: usize, place: Place) -> Option<&Uniform> {
+        self.trace.uniforms.iter().find(|uniform| (uniform.param, uniform.place) == (param, place))
+    }
+
+    /// Declines a nest whose scans could run off a table. That cannot happen if no short row stops
+    /// the source, if the source checks its subscripts, or if the scans follow its order exactly.
+    pub(super) fn check_scans_are_safe(&self) -> Build<'m, ()> {
+        let uniforms =
+            self.trace.obligations().into_iter().filter_map(|obligation| match obligation {
+                Obligation::Uniform(number) => Some(&self.trace.uniforms[number]),
+                _ => None,
+            });
+        let uniforms: Vec<_> =
+            uniforms.filter(|uniform| !uniform.field.offset.is_invariant()).collect();
+        let exits = self.trace.events.iter().filter_map(|event| match event {
+            Event::Demand(place, test, NO_EXIT) => Some((*place, test)),
+            _ => None,
+        });
+        let exits: Vec<_> = exits.collect();
+        self.charge(uniforms.len() * (exits.len() + uniforms.len()))?;
+        let is_length = |var| uniforms.iter().any(|uniform| var == Var::Param(uniform.param));
+        let ends_at_length = |uniform: &&Uniform| {
+            let mut loops = self.trace.loops_around(uniform.place.scope).into_iter().enumerate();
+            loops.any(|(depth, inner)| {
+                uniform.field.offset.uses(Var::Iter(depth)) && inner.bounds.mentions(&is_length)
+            })
+        };
+        let may_stop = exits.iter().any(|exit| exit.1.mentions(&is_length))
+            || uniforms.iter().any(ends_at_length);
+        let is_checked = |uniform: &&Uniform| {
+            let offset = uniform.field.offset.part(Var::is_iter);
+            let row = offset.div_exact(offset.content()).expect("the content divides");
+            exits.iter().any(|&(place, test)| {
+                let bounds_row =
+                    |room: &Index| (room + &row).is_invariant() && !room.mentions(&is_length);
+                test.inequalities().iter().any(bounds_row)
+                    && self.dominates(place, uniform.place, &self.domain(uniform.place))
+            })
+        };
+        if !may_stop
+            || uniforms.iter().all(is_checked)
+            || uniforms.iter().all(|u| self.is_plain_sweep(u))
+        {
+            Ok(())
+        } else {
+            Err(Reason::DataExit.into())
+        }
+    }
+
+    /// Whether one counter steps through the rows, and gets to all of them in its first run.
+    fn is_plain_sweep(&self, Uniform { place, field, .. }: &Uniform) -> bool {
+        let moving = field.offset.part(Var::is_iter);
+        let [(monomial, _)] = moving.terms() else { return false };
+        let [Atom::Var(Var::Iter(depth))] = monomial[..] else { return false };
+        let loops = self.trace.loops_around(place.scope);
+        let bounds = Cond::all(loops.iter().map(|inner| inner.bounds.clone()));
+        // A loop that is tested at its top skips the place, but only in its last iteration.
+        let is_loop_test = |test: &Cond| {
+            let Some(own) = (0..loops.len()).map(Var::Iter).rfind(|&var| test.uses(var)) else {
+                return true;
+            };
+            let before = test.replace(own, &(Index::from(own) - 1));
+            self.solver.implies(&bounds, test) || self.solver.implies(&bounds, &before)
+        };
+        let first_run = loops[depth].bounds.at(&self.trace.first_iteration(*place)[..depth]);
+        self.trace.path(*place).conjuncts().iter().all(is_loop_test)
+            && self.solver.implies(&self.domain(*place), &first_run)
+    }
+
     /// The walk reads such a field in the first iteration. If that does not get to the place, its
     /// row may not exist. Any other row will do, since the guard compares them all. Returns when
     /// that one is there.
     pub(super) fn read_in_reached_row(&mut self, param: usize, place: Place) -> Build<'m, Cond> {
-        let is_here = |uniform: &&Uniform| (uniform.param, uniform.place) == (param, place);
-        let Some(Uniform { field, .. }) = self.trace.uniforms.iter().find(is_here).cloned() else {
+        let Some(field) = self.uniform_at(param, place).map(|uniform| uniform.field.clone()) else {
             return Ok(Cond::TRUE);
         };
         let set = self.trace.domain(place);
@@ -119,6 +187,7 @@ impl<'m> Builder<'_, '_, 'm> {
                 return Err(Reason::ControlFlow.into());
             }
             self.scop().params[param].value = field.read(&mut self.invariants, &lowest, None);
+            self.moved.insert(param);
         }
         self.when_rows_exist(&[(&field.offset, &set)], [&lowest])
     }

@@ -124,7 +124,10 @@ impl<'m> Walker<'_, '_, 'm> {
                 return self.leave(exits, scope, entered);
             }
             self.frames.pop();
-            self.trace.events.truncate(events);
+            // The symbols of values from ahead of the nest outlast the try, and so must their loads.
+            let is_kept = |event: &Event| matches!(event, Event::Hoist(at, _) if at.scope == ENTRY);
+            let tried = self.trace.events.split_off(events);
+            self.trace.events.extend(tried.into_iter().filter(is_kept));
             self.trace.ledger.rewind(entries);
             (self.place.scope, self.memory.swapped) = (scope, swapped.clone());
         }

@@ -30,7 +30,10 @@ impl<'m> Walker<'_, '_, 'm> {
             // Only a path that was assumed away defines it.
             return Err(Reason::ControlFlow.at(value).into());
         }
+        // The source has computed it whatever path the nest takes, and the symbol serves them all.
+        let scope = std::mem::replace(&mut self.place.scope, ENTRY);
         let symbol = self.outside(value, reach)?;
+        self.place.scope = scope;
         self.charge(INSTRUCTION_COST + symbol.size())?;
         self.symbols.insert(value, symbol.clone());
         Ok(symbol)

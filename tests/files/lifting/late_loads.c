@@ -79,6 +79,18 @@ KERNEL long two_tables(long n, long m, double *a, const struct row *r, const str
   return -2;
 }
 
+// The inner loop gets to a row of `s` only after the outer one has passed that row of `r`.
+KERNEL long triangle(long n, long m, double *a, const struct row *r, const struct row *s) {
+  for (long i = 0; i < n; i++) {
+    if (r[i].length < m) return i;
+    for (long h = 0; h <= i; h++) {
+      if (s[h].length < m) return -2;
+      for (long j = 0; j < m; j++) a[i * m + j] += r[i].cells[j] * s[h].cells[j];
+    }
+  }
+  return -1;
+}
+
 KERNEL long after_lengths(long n, long parts, double *a, const struct row *rows) {
   for (long t = 0; t < n; t++) {
     for (long i = 0; i < n; i++) {
@@ -125,6 +137,7 @@ int main(void) {
   printf("%ld %ld\n", two_tables(n, n, c, last, first), after_lengths(n, 2, c, first));
   first[n - 1].length = 0;
   printf("%ld %ld\n", two_tables(99, n, c, last, first), after_lengths(n, hide(0), c, first));
+  printf("%ld\n", triangle(99, n, c, first, last));
   report("rows", 0, c, size);
 
   for (int is_odd = 0; is_odd < 2; is_odd++) {

@@ -1,6 +1,6 @@
 // Numbers that lie beside row pointers, and differ from row to row in one call but not in another.
 //@ options: default force
-//@ fast: total_length by_label
+//@ fast: total_length by_label length_from_before
 #include "../hazards/hazard.h"
 #include <vector>
 
@@ -36,6 +36,16 @@ KERNEL void same_label(int n, const Sample *s, double *c) {
     }
 }
 
+// The nest first uses the length under a condition, but the source has computed it either way.
+KERNEL void length_from_before(int n, int flag, Rows &a, const double *b, size_t *lengths) {
+  size_t length = a[0].size();
+  for (int i = 0; i < n; i++) {
+    if (flag > 5) lengths[i] = length;
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) a[i][j] += b[i + k] * b[length + k * 64 + j];
+  }
+}
+
 int main() {
   int n = hide(96), size = n * n * 8;
   double *b = small_doubles(n * n), *c = small_doubles(n * n), *weight = small_doubles(3);
@@ -51,5 +61,7 @@ int main() {
     report("by_label", kinds, c, size);
     same_label(n, samples.data(), c);
     report("same_label", kinds, c, size);
+    length_from_before(n, hide(0), a, b, nullptr);
+    report("length_from_before", kinds, a[3].data(), n * 8);
   }
 }

@@ -83,7 +83,10 @@ impl<'m> Walker<'_, '_, 'm> {
                 Some(Cond::non_negative(index))
             }
             _ => {
-                self.demand(if neutral { condition.clone() } else { condition.negated() }, REACHED);
+                match neutral {
+                    true => self.demand(condition.clone(), REACHED),
+                    false => self.demand(condition.negated(), NO_EXIT),
+                }
                 Some(neutral.into())
             }
         }

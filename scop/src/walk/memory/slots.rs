@@ -164,6 +164,9 @@ impl<'m> Walker<'_, '_, 'm> {
         let view = Guess::derive(|owed| {
             // A row that is written must be seen as part of its table, however it was reached.
             if ty == Scalar::Pointer && self.facts.is_written_table(base) {
+                if pointer.is_some() {
+                    owed.add(Obligation::Alive(base));
+                }
                 // The guard may read the entry before it knows that the guessed address is right.
                 let now = match pointer.filter(|p| !p.view().is_some_and(Guess::is_certain)) {
                     Some(pointer) => {
