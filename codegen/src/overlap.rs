@@ -25,17 +25,17 @@ impl<'m> Emitter<'_, 'm> {
         let mut apart = self.truth(true);
         for (a, b) in (0..plain.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
             if regions[plain[a]].written || regions[plain[b]].written {
-                let sides = [
-                    self.compare(Sle, bounds[a].1, bounds[b].0),
-                    self.compare(Sle, bounds[b].1, bounds[a].0),
-                ];
-                apart = self.op(And, apart, self.op(Or, sides[0], sides[1]));
+                apart = self.op(And, apart, self.are_apart(bounds[a], bounds[b]));
             }
         }
         self.require(apart, claim);
         if plain.len() < regions.len() {
             self.check_rows(regions, &spans, claim);
         }
+    }
+
+    fn are_apart(&self, a: (Value<'m>, Value<'m>), b: (Value<'m>, Value<'m>)) -> Value<'m> {
+        self.op(Or, self.compare(Sle, a.1, b.0), self.compare(Sle, b.1, a.0))
     }
 
     /// Signed addresses, so that a range which starts below zero still compares rightly.
@@ -74,7 +74,17 @@ impl<'m> Emitter<'_, 'm> {
         let room = self.select(is_crowded, self.b.int(CAPACITY), bytes);
         let list = self.acquire_scratch(room, self.b.int(1));
         let used = self.variable(self.b.int(0));
-        for ((region, &(pointer, start, end)), table) in regions.iter().zip(spans).zip(tables) {
+        // A row that covers a size may end the source's loop before the end that the size tells.
+        // So written rows come first, and each is tested against the sizes before the next is read.
+        let may_be_size = |region: &Region| {
+            let bytes = (&region.end - &region.start).as_constant();
+            region.rows.is_none() && !region.written && bytes.is_some()
+        };
+        let fields = regions.iter().zip(spans).filter(|(region, _)| may_be_size(region));
+        let sizes: Vec<_> = fields.map(|(_, &span)| self.bounds(span)).collect();
+        let mut listed: Vec<_> = regions.iter().zip(spans).zip(tables).collect();
+        listed.sort_by_key(|((region, _), _)| !sizes.is_empty() && !region.written);
+        for ((region, &(pointer, start, end)), table) in listed {
             let entry = |emitter: &Self, pointer| {
                 let (start, end) = emitter.bounds((pointer, start, end));
                 [start, end, emitter.b.int(region.written.into())]
@@ -86,6 +96,9 @@ impl<'m> Emitter<'_, 'm> {
             self.count_up(first, last, rows.stride, |e, at| {
                 let row = e.load(Scalar::Pointer, e.op(Offset, pointer, at));
                 let row = entry(e, e.cast(Freeze, row, Scalar::Pointer));
+                for size in sizes.iter().filter(|_| region.written) {
+                    e.require(e.are_apart((row[0], row[1]), *size), claim);
+                }
                 let may_merge = e.op(And, is_crowded, e.compare(Ne, at, first));
                 let merged = e.value_when(Some(may_merge), Scalar::BOOL, |e| {
                     e.extend_last_entry(list, used, row)

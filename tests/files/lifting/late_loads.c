@@ -2,7 +2,7 @@
 // and where, the source does.
 //@ options: force
 //@ fast: two_places row_before row_after clamped_row wrapped_test restored
-//@ fast: size_after_rows two_tables after_lengths
+//@ fast: size_after_rows two_tables after_lengths shrinking
 #include "../hazards/hazard.h"
 #include <sys/mman.h>
 
@@ -104,6 +104,12 @@ KERNEL long after_lengths(long n, long parts, double *a, const struct row *rows)
   return -1;
 }
 
+// The first row may hold the number of rows.
+KERNEL void shrinking(const long *count, long m, long **table) {
+  for (long i = 0; i < *count; i++)
+    for (long j = 0; j < m; j++) table[i][j] = table[i][j] / 4 + 1;
+}
+
 KERNEL void bump(volatile long *cell, long by) { *cell += by; }
 
 // What is stored back was loaded ahead of the nest, and the cell may have changed since.
@@ -139,6 +145,13 @@ int main(void) {
   printf("%ld %ld\n", two_tables(99, n, c, last, first), after_lengths(n, hide(0), c, first));
   printf("%ld\n", triangle(99, n, c, first, last));
   report("rows", 0, c, size);
+
+  long **whole_rows = (long **)(pages + 8192) - n;
+  for (long i = 0; i < n; i++) whole_rows[i] = a + i * n;
+  shrinking(&n, n, whole_rows);
+  a[0] = 40;
+  shrinking(a, n, whole_rows);
+  report("shrinking", 0, a, size);
 
   for (int is_odd = 0; is_odd < 2; is_odd++) {
     clamped_row(n, is_odd ? -100000000 : 1, table);
