@@ -116,10 +116,12 @@ pub enum Event<'m> {
 pub enum Obligation {
     /// A 64-bit parameter is within its [limit](crate::invariants::Invariants::limit).
     Moderate(usize),
-    /// Two addresses lie in the same half of memory, so that their distance says which is lower.
-    SameHalf(ExprId, ExprId),
-    /// A table that was read ahead of the nest is still there.
-    Alive(ExprId),
+    /// An address is neither null nor near the top of memory, so that no offset makes it wrap.
+    Ordinary(ExprId),
+    /// A table that was read ahead of the nest is still there, and a parameter holds that entry.
+    Reloaded(ExprId, usize),
+    /// The guard computes a parameter, and does not take it for zero because the source would not.
+    Computed(usize),
     /// A cell that was read holds what it held when the nest started.
     Unchanged(CellId),
     /// The entry of [`Trace::uniforms`] with this number is right.

@@ -1,5 +1,6 @@
 //! Turns what lifting assumed into conditions on parameters, in an order that is safe to check.
 
+use super::hoisting::LOADED;
 use super::*;
 
 pub(super) const ROWS_EXIST: &str =
@@ -86,10 +87,16 @@ impl<'m> Builder<'_, '_, 'm> {
                     self.assume(claim.into(), path.negated().or(condition))?;
                 }
                 Event::Hoist(place, param) => self.define_param(param, place, n)?,
-                Event::Owed(Obligation::SameHalf(a, b)) => self.assume_same_half(a, b),
-                Event::Owed(Obligation::Alive(table)) => self.assume_table_is_read(table)?,
+                Event::Owed(Obligation::Ordinary(pointer)) => self.assume_ordinary(pointer),
+                Event::Owed(Obligation::Reloaded(table, _)) => self.assume_table_is_read(table)?,
                 Event::Owed(Obligation::Moderate(param)) => self.assume_moderate(param)?,
                 _ => {}
+            }
+        }
+        for obligation in self.trace.obligations() {
+            if let Obligation::Reloaded(_, param) | Obligation::Computed(param) = obligation {
+                let defined = self.scop().params[param].defined.clone();
+                self.add_check(LOADED, Check::Holds(defined));
             }
         }
         let mut demands: Vec<(ScopeId, Cond, &str)> = Vec::new();

@@ -7,7 +7,7 @@ use super::following::Arrival;
 use super::overlap::NO_OVERLAP;
 use super::*;
 
-const LOADED: &str = "values that the nest would load are there to load";
+pub(super) const LOADED: &str = "values that the nest would load are there to load";
 
 impl<'m> Builder<'_, '_, 'm> {
     /// Notes that the source computes a parameter at a place, as the event with this number says.
@@ -74,7 +74,11 @@ impl<'m> Builder<'_, '_, 'm> {
     /// Assumes that the nest itself reads a table, which may have been freed otherwise.
     pub(super) fn assume_table_is_read(&mut self, table: ExprId) -> Build<'m, ()> {
         let mut cells = self.trace.ledger.accesses().map(|(cell, _)| &self.trace.cells[cell]);
-        let read = cells.find(|cell| cell.root == Root::Fixed(table) && cell.source.is_some());
+        let read = cells.find(|cell| {
+            cell.root == Root::Fixed(table)
+                && cell.source.is_some()
+                && self.trace.data(cell.place).is_none()
+        });
         let place = read.ok_or(Reason::Pointer)?.place;
         drop(cells);
         let sizes = self.solver.project(&self.domain(place), &Var::is_param);

@@ -1,6 +1,7 @@
 //! Keeps 64-bit parameters small enough that no arithmetic on them overflows.
 
 use super::*;
+use crate::invariants::FIRST_ADDRESS;
 use std::collections::BTreeSet;
 
 impl<'m> Builder<'_, '_, 'm> {
@@ -25,17 +26,18 @@ impl<'m> Builder<'_, '_, 'm> {
         sizes.into_iter().try_for_each(|param| self.assume_within(param, MAX_SIZE))
     }
 
-    pub(super) fn assume_same_half(&mut self, a: ExprId, b: ExprId) {
+    pub(super) fn assume_ordinary(&mut self, pointer: ExprId) {
         let exprs = &mut self.scop().exprs;
-        let addresses = [a, b].map(|p| exprs.apply(Operator::PtrToInt, vec![p], Scalar::INDEX));
-        let differences = exprs.apply(Operator::Xor, addresses.into(), Scalar::INDEX);
+        let address = exprs.apply(Operator::PtrToInt, vec![pointer], Scalar::INDEX);
         // The source may never use a poison pointer, but the guard branches on it.
-        let args = vec![
-            exprs.apply(Operator::Freeze, vec![differences], Scalar::INDEX),
-            exprs.constant(0, Scalar::INDEX),
-        ];
-        let same_sign = exprs.apply(Operator::ICmp(Predicate::Sge), args, Scalar::BOOL);
-        self.add_check(NO_WRAP, Check::Each(same_sign, Vec::new()));
+        let address = exprs.apply(Operator::Freeze, vec![address], Scalar::INDEX);
+        let bounds =
+            [(Predicate::Sge, FIRST_ADDRESS), (Predicate::Slt, 1 << 62)].map(|(order, bound)| {
+                let bound = exprs.constant(bound as u64, Scalar::INDEX);
+                exprs.apply(Operator::ICmp(order), vec![address, bound], Scalar::BOOL)
+            });
+        let is_ordinary = exprs.apply(Operator::And, bounds.into(), Scalar::BOOL);
+        self.add_check(NO_WRAP, Check::Each(is_ordinary, Vec::new()));
     }
 
     fn assume_within(&mut self, param: usize, limit: i64) -> Build<'m, ()> {

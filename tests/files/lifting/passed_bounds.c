@@ -61,6 +61,14 @@ KERNEL void below_limit(long n, double *a, const double *limit) {
       if ((uintptr_t)(a + j) < (uintptr_t)limit) a[i * n + j] += 1;
 }
 
+// As integers, an address and a size may add up to less than the address.
+KERNEL void below_end(long n, uintptr_t size, double *a, const char *start) {
+  uintptr_t end = (uintptr_t)start + size;
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++)
+      if ((uintptr_t)start + j < end) a[i * n + j] += 1;
+}
+
 int main(void) {
   long n = hide(12), cells = 2000;
   double *a = small_doubles(cells), *b = small_doubles(cells);
@@ -69,6 +77,7 @@ int main(void) {
     either_and(n, passes ? 3 : 9, 8, a, b);
     magnitude(n, passes ? 129 : 100, a);
     below_limit(n, a, passes ? (double *)hide(-1) : a + 5);
+    below_end(n, hide(passes ? -1 : 5), a, passes ? 0 : (const char *)b);
     report("all", passes, a, cells * 8);
   }
   leaves_by_case(n, hide(5), a);

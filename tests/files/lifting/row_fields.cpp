@@ -46,6 +46,18 @@ KERNEL void length_from_before(int n, int flag, Rows &a, const double *b, size_t
   }
 }
 
+KERNEL void grow(Rows &a, int n) { a[0].resize(n, 1); }
+
+// The row was empty when its length was read. The nest reads its pointers again, but not on every path.
+KERNEL void old_length(int n, int flag, Rows &a, const double *b, const double **log) {
+  size_t old = a[0].size();
+  grow(a, n);
+  for (int i = 0; i < n / 2; i++) {
+    if (flag > 5) log[2 * i] = &*a[0].begin(), log[2 * i + 1] = a[0].data() + a[0].size();
+    for (int j = 0; j < n; j++) a[i][j] += b[i * n + old + j];
+  }
+}
+
 int main() {
   int n = hide(96), size = n * n * 8;
   double *b = small_doubles(n * n), *c = small_doubles(n * n), *weight = small_doubles(3);
@@ -63,5 +75,8 @@ int main() {
     report("same_label", kinds, c, size);
     length_from_before(n, hide(0), a, b, nullptr);
     report("length_from_before", kinds, a[3].data(), n * 8);
+    a[0] = std::vector<double>();
+    old_length(n, hide(0), a, b, nullptr);
+    report("old_length", kinds, a[3].data(), n * 8);
   }
 }

@@ -164,9 +164,6 @@ impl<'m> Walker<'_, '_, 'm> {
         let view = Guess::derive(|owed| {
             // A row that is written must be seen as part of its table, however it was reached.
             if ty == Scalar::Pointer && self.facts.is_written_table(base) {
-                if pointer.is_some() {
-                    owed.add(Obligation::Alive(base));
-                }
                 // The guard may read the entry before it knows that the guessed address is right.
                 let now = match pointer.filter(|p| !p.view().is_some_and(Guess::is_certain)) {
                     Some(pointer) => {
@@ -175,11 +172,21 @@ impl<'m> Walker<'_, '_, 'm> {
                     }
                     None => self.invariants.peek(base, &offset, ty),
                 };
-                let now = self.invariants.index(now);
+                let now = self.invariants.param(now);
+                if pointer.is_some() {
+                    owed.add(Obligation::Reloaded(base, now));
+                }
+                let now = Index::from(Var::Param(now));
                 owed.require(Cond::equal(self.invariants.index(own), now));
                 return Some(View::Pointer(Root::Row(base, offset), Index::default()));
             }
             let view = first.take(owed)?.clone();
+            // A first load within the nest may lie on a path that this one does not.
+            if let Op::Param(param) = self.invariants.scop.exprs[other].op
+                && own != other
+            {
+                owed.add(Obligation::Computed(param));
+            }
             if own != other {
                 owed.require(Cond::equal(self.invariants.bits(own), self.invariants.bits(other)));
             }

@@ -47,7 +47,12 @@ impl<'m> Walker<'_, '_, 'm> {
                 View::Int { index: self.difference(a, b, owed)?, exact: true }
             }
             (Operator::ICmp(predicate), [a @ View::Pointer(..), b @ View::Pointer(..)]) => {
-                View::Bool(self.compare_pointers(*predicate, a, b, owed)?)
+                View::Bool(self.compare_pointers(
+                    *predicate,
+                    [a, b],
+                    self.trace.terms[args[0].term].ty,
+                    owed,
+                )?)
             }
             (Operator::ICmp(predicate), [a, b]) if !(fixed && bits < 32) => {
                 let (a, b) = (self.signed(a, bits, owed)?, self.signed(b, bits, owed)?);

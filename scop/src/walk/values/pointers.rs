@@ -2,24 +2,41 @@
 
 use super::numbers::ordered;
 use super::*;
+use crate::invariants::FIRST_ADDRESS;
 use polynest_model::Predicate as Compare;
 
 impl<'m> Walker<'_, '_, 'm> {
+    /// Compares two addresses by their distance. `ty` says whether they are pointers or integers.
     pub fn compare_pointers(
         &mut self,
         predicate: Compare,
-        a: &View,
-        b: &View,
+        sides: [&View; 2],
+        ty: Scalar,
         owed: &mut Owed,
     ) -> Option<Cond> {
-        // A limit such as `(char *)-1` lies just below address zero by distance, but above all by order.
-        if let (View::Pointer(Root::Fixed(a), _), View::Pointer(Root::Fixed(b), _)) = (a, b)
-            && a != b
-            && !matches!(predicate, Compare::Eq | Compare::Ne)
-        {
-            owed.add(Obligation::SameHalf(*a.min(b), *a.max(b)));
+        let distance = self.difference(sides[0], sides[1], owed)?;
+        let [View::Pointer(a, a_offset), View::Pointer(b, b_offset)] = sides else { return None };
+        if matches!(predicate, Compare::Eq | Compare::Ne) {
+            return Some(ordered(predicate, &distance, &0.into()));
         }
-        Some(ordered(predicate, &self.difference(a, b, owed)?, &0.into()))
+        // A limit such as `(char *)-1` lies just below address zero by distance, but above all by order.
+        for (root, offset) in [(a, a_offset), (b, b_offset)] {
+            if let Root::Fixed(pointer) = root
+                && (a != b || ty != Scalar::Pointer)
+            {
+                owed.add(Obligation::Ordinary(*pointer));
+            }
+            // Unlike pointers, integers may wrap around below zero.
+            if ty != Scalar::Pointer {
+                owed.require(Cond::le(-FIRST_ADDRESS, offset));
+            }
+        }
+        // Of two pointers in one entry of a table, the later is taken for the row's end.
+        if let (Root::Row(_, a), Root::Row(_, b)) = (a, b) {
+            let length = (&distance - a_offset + b_offset) * (a - b).constant().signum();
+            owed.require(Cond::non_negative(length));
+        }
+        Some(ordered(predicate, &distance, &0.into()))
     }
 
     /// `a - b` for two pointers.
