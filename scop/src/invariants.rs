@@ -7,8 +7,6 @@ use std::collections::HashMap;
 
 /// Sizes and strides stay below this, so that loop bounds made from them cannot overflow.
 pub const MAX_SIZE: i64 = 1 << 40;
-/// Linux maps nothing below this.
-pub const FIRST_ADDRESS: i64 = 1 << 12;
 /// Two pointers may lie much further apart, and still be compared.
 const MAX_DISTANCE: i64 = 1 << 59;
 /// A counter starts at a sum of a few sizes, and no program has the time to take it much further.

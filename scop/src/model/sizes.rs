@@ -1,8 +1,10 @@
 //! Keeps 64-bit parameters small enough that no arithmetic on them overflows.
 
 use super::*;
-use crate::invariants::FIRST_ADDRESS;
 use std::collections::BTreeSet;
+
+/// Linux maps nothing below this.
+const FIRST_ADDRESS: i64 = 1 << 12;
 
 impl<'m> Builder<'_, '_, 'm> {
     /// Assumes that a parameter is within the limit that the walk reckoned with.

@@ -2,7 +2,6 @@
 
 use super::numbers::ordered;
 use super::*;
-use crate::invariants::FIRST_ADDRESS;
 use polynest_model::Predicate as Compare;
 
 impl<'m> Walker<'_, '_, 'm> {
@@ -21,14 +20,13 @@ impl<'m> Walker<'_, '_, 'm> {
         }
         // A limit such as `(char *)-1` lies just below address zero by distance, but above all by order.
         for (root, offset) in [(a, a_offset), (b, b_offset)] {
-            if let Root::Fixed(pointer) = root
-                && (a != b || ty != Scalar::Pointer)
-            {
-                owed.add(Obligation::Ordinary(*pointer));
+            let Root::Fixed(pointer) = *root else { continue };
+            if a != b || ty != Scalar::Pointer {
+                owed.add(Obligation::Ordinary(pointer));
             }
-            // Unlike pointers, integers may wrap around below zero.
-            if ty != Scalar::Pointer {
-                owed.require(Cond::le(-FIRST_ADDRESS, offset));
+            // An address plus a size, unlike a pointer, may wrap around.
+            if ty != Scalar::Pointer && offset.is_invariant() {
+                owed.add(Obligation::Ordinary(self.invariants.offset(pointer, offset)));
             }
         }
         // Of two pointers in one entry of a table, the later is taken for the row's end.
